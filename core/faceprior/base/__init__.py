@@ -1,0 +1,1 @@
+"""What every layer uses: errors, steps, workers and safe files."""

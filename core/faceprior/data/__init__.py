@@ -1,0 +1,1 @@
+"""Datasets, labels, pairs and feature files."""

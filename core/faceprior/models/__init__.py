@@ -1,0 +1,1 @@
+"""Verification models. Arrays in, scores out: no files and no images."""
