@@ -1,0 +1,100 @@
+"""Checked training data, and the work on it that all models share."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps
+
+MAX_DIM = 512  # principal axes that are found at once, unless a model asks for more
+Conditions = Mapping[str, ArrayLike] | ArrayLike
+
+
+def checked_features(X: ArrayLike, width: int | None = None) -> Array:
+    """`X` as finite (n, D) floats."""
+    X = np.asarray(X)
+    if X.ndim != 2 or X.shape[1] == 0 or X.dtype.kind not in "biuf":
+        raise InputError(f"Features must be numbers with one row for each face, not of shape {X.shape}.")
+    if width is not None and X.shape[1] != width:
+        raise InputError(f"The model takes {width} features, not {X.shape[1]}. Use those it was trained on.")
+    if X.size and not np.isfinite([X.min(), X.max()]).all():
+        raise InputError("Some features are NaN or infinite. Leave those rows out.")
+    return X if X.dtype in (np.float32, np.float64) else X.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Faces to learn from. Models that are given the same one share its PCA and its tuning."""
+
+    X: Array  # (n, D)
+    people: Array  # (n,) codes from 0, in the sorted order of the identities
+    mirrored: Array | None = None  # (n, D)
+    conditions: dict[str, Array] = field(default_factory=dict)  # the first column is the view
+    memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        X: ArrayLike,
+        identities: ArrayLike,
+        mirrored: ArrayLike | None = None,
+        conditions: Conditions | None = None,
+    ) -> Self:
+        """`conditions` is one column of views, or columns by name with the view first."""
+        X = checked_features(X)
+        mirrored = None if mirrored is None else checked_features(mirrored, X.shape[1])
+        if not isinstance(conditions, Mapping):
+            conditions = {} if conditions is None else {"view": conditions}
+        columns = {name: np.asarray(column).astype(str) for name, column in conditions.items()}
+        _, people, counts = np.unique(np.asarray(identities), return_inverse=True, return_counts=True)
+        if any(c.shape != (len(X),) for c in [people, *columns.values()]) or (
+            mirrored is not None and len(mirrored) != len(X)
+        ):
+            raise InputError(
+                f"Identities, conditions and mirrors each need one entry for each of {len(X)} faces."
+            )
+        if len(counts) < 2:
+            raise InputError(
+                f"Training needs at least two people, and there is {len(counts)}. Add more people."
+            )
+        if counts.max() < 2:
+            raise InputError("Nobody has two images, so there is no variation to learn. Add second images.")
+        if not np.ptp(X, axis=0).any():
+            raise InputError("All faces have the same features. Check how they were extracted.")
+        return cls(X, people, mirrored, columns)
+
+    def subset(self, rows: Array) -> Self:
+        return type(self)(
+            self.X[rows],
+            np.unique(self.people[rows], return_inverse=True)[1],
+            None if self.mirrored is None else self.mirrored[rows],
+            {name: column[rows] for name, column in self.conditions.items()},
+        )
+
+    def principal(self, dim: int) -> Steps[tuple[Array, Array]]:
+        """The mean (D,) and up to `dim` principal axes (D, d) of the faces and their mirror images."""
+        count = max(dim, MAX_DIM)
+        if ("principal", count) not in self.memo:
+            parts = [self.X] if self.mirrored is None else [self.X, self.mirrored]
+            self.memo["principal", count] = yield from _principal_axes(np.concatenate(parts), count)
+        mean, axes = self.memo["principal", count]
+        return mean, axes[:, :dim]
+
+
+def _principal_axes(X: Array, count: int) -> Steps[tuple[Array, Array]]:
+    """Randomised subspace iteration (Halko, Martinsson and Tropp 2011)."""
+    mean = X.mean(axis=0)
+    X = X - mean
+    basis = np.random.default_rng(0).standard_normal((X.shape[1], min(count + 32, *X.shape)), dtype=X.dtype)
+    for done in range(3):
+        yield Step("Principal components", done, 3)
+        basis = np.linalg.qr(X.T @ (X @ basis))[0]
+    reduced = (X @ basis).astype(float)
+    variances, turn = np.linalg.eigh(reduced.T @ reduced)
+    kept = np.flatnonzero(variances > 1e-8 * variances[-1])[::-1][:count]
+    return mean, (basis @ turn[:, kept]).astype(X.dtype)
