@@ -35,6 +35,7 @@ class Dataset:
     found: Array | None = None  # (n,) bool, set with `features`; False where a row holds no face
     feature_name: str | None = None  # None for features from elsewhere
     aligner: str | None = None
+    origin: str | None = None  # for a feature file, the `source` that it was extracted from
 
     def __len__(self) -> int:
         return len(self.paths)
