@@ -1,12 +1,22 @@
 """The scorer shared by every model whose score is a quadratic form in the two faces."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.stored import stored
+
+
+class Scorer(Protocol):
+    """What a fit leaves behind, to score faces that have been through the front end."""
+
+    def embed(self, X: Array) -> Array: ...
+
+    def compare_pairs(self, a: Array, b: Array) -> Array: ...
+
+    def compare_matrix(self, a: Array, b: Array) -> Array: ...
 
 
 @stored

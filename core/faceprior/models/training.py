@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Step, Steps
+from faceprior.base.steps import Steps
+from faceprior.models.pca import Principal, principal_components
 
 MAX_DIM = 512  # principal axes that are found at once, unless a model asks for more
 Conditions = Mapping[str, ArrayLike] | ArrayLike
@@ -76,25 +77,10 @@ class TrainingSet:
             {name: column[rows] for name, column in self.conditions.items()},
         )
 
-    def principal(self, dim: int) -> Steps[tuple[Array, Array]]:
-        """The mean (D,) and up to `dim` principal axes (D, d) of the faces and their mirror images."""
+    def principal(self, dim: int) -> Steps[Principal]:
+        """At least `dim` components, where there are so many, of the faces and then their mirror images."""
         count = max(dim, MAX_DIM)
         if ("principal", count) not in self.memo:
             parts = [self.X] if self.mirrored is None else [self.X, self.mirrored]
-            self.memo["principal", count] = yield from _principal_axes(np.concatenate(parts), count)
-        mean, axes = self.memo["principal", count]
-        return mean, axes[:, :dim]
-
-
-def _principal_axes(X: Array, count: int) -> Steps[tuple[Array, Array]]:
-    """Randomised subspace iteration (Halko, Martinsson and Tropp 2011)."""
-    mean = X.mean(axis=0)
-    X = X - mean
-    basis = np.random.default_rng(0).standard_normal((X.shape[1], min(count + 32, *X.shape)), dtype=X.dtype)
-    for done in range(3):
-        yield Step("Principal components", done, 3)
-        basis = np.linalg.qr(X.T @ (X @ basis))[0]
-    reduced = (X @ basis).astype(float)
-    variances, turn = np.linalg.eigh(reduced.T @ reduced)
-    kept = np.flatnonzero(variances > 1e-8 * variances[-1])[::-1][:count]
-    return mean, (basis @ turn[:, kept]).astype(X.dtype)
+            self.memo["principal", count] = yield from principal_components(parts, count)
+        return self.memo["principal", count]

@@ -1,0 +1,110 @@
+"""Training people left out, on whom settings are judged."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Step, Steps
+from faceprior.models.frontend import FrontSettings, Prepared, fit_front_end
+from faceprior.models.pca import Principal, leading_axes
+from faceprior.models.quadratic import Scorer
+from faceprior.models.training import TrainingSet
+
+FOLDS = 4
+ENOUGH_PEOPLE = 300  # left out, after which no further fold is made
+MAX_HELD_OUT = 1600  # faces in a fold
+MAX_TRAINING = 12_000  # faces that a trial learns from
+MAX_MISMATCHED = 200_000  # pairs in a fold
+
+
+@dataclass(eq=False)
+class Fold:
+    """Some people to learn from and others to verify, in principal coordinates."""
+
+    space: Principal  # of the people to learn from
+    people: Array
+    rows: Array  # their rows in the whole training set
+    held: Array  # (h, d)
+    held_people: Array
+    _latest: dict[FrontSettings, tuple[Prepared, Array]] = field(default_factory=dict)
+
+    def prepare(self, settings: FrontSettings) -> tuple[Prepared, Array]:
+        """The faces to learn from and the faces (h, d) left out, through a front end fitted on the first."""
+        if settings not in self._latest:
+            front, faces = fit_front_end(self.space, self.people, settings)
+            faces = Prepared(faces.X, faces.people, self.rows[faces.rows], faces.is_mirror)
+            self._latest = {settings: (faces, front(self.held))}
+        return self._latest[settings]
+
+    @cached_property
+    def pairs(self) -> tuple[Array, Array]:
+        """Matched and mismatched pairs, as positions in the flattened score matrix."""
+        same = self.held_people[:, None] == self.held_people
+        matched, mismatched = np.flatnonzero(np.triu(same, 1)), np.flatnonzero(np.triu(~same))
+        return matched, mismatched[:: 1 + len(mismatched) // MAX_MISMATCHED]
+
+    def scores(self, scorer: Scorer, held: Array) -> tuple[Array, Array]:
+        """Of the matched and the mismatched pairs."""
+        embedded = scorer.embed(held)
+        matrix = scorer.compare_matrix(embedded, embedded).ravel()
+        return matrix[self.pairs[0]], matrix[self.pairs[1]]
+
+    def error(self, scorer: Scorer, held: Array) -> float:
+        return verification_error(*self.scores(scorer, held))
+
+
+def verification_error(matched: Array, mismatched: Array) -> float:
+    """The miss rate averaged over √FAR: steadier than the EER, and it minds the low FARs too."""
+    ranked = np.sort(mismatched)
+    far = 1 - np.searchsorted(ranked, matched) / len(ranked)
+    return float(np.mean(np.sqrt(far)))
+
+
+def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fold]]:
+    """Folds by person, with at least `dim` components. There are none where people are too few."""
+    space = yield from data.principal(dim)
+    key = ("folds", seed, space.axes.shape[1])
+    if key not in data.memo:
+        folds = []
+        for learn, held in _split(data.people, np.random.default_rng(seed)):
+            yield Step("Leaving people out", len(folds))
+            folds.append(_fold(space.coordinates, data.people, learn, held))
+        data.memo[key] = folds
+    return data.memo[key]
+
+
+def _split(people: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]:
+    """Rows to learn from and rows to verify. Only people with a matched pair are left out."""
+    counts = np.bincount(people)
+    candidates = rng.permutation(np.flatnonzero(counts > 1))
+    count = min(FOLDS, len(candidates) // 2)
+    if count < 2:
+        return []
+    groups = [group[: MAX_HELD_OUT // 3] for group in np.array_split(candidates, count)]
+    splits = []
+    for group in groups[: -(-ENOUGH_PEOPLE // len(groups[0]))]:
+        others = rng.permutation(np.setdiff1d(np.arange(len(counts)), group))
+        others = others[: max(ENOUGH_PEOPLE, len(others) * MAX_TRAINING // counts[others].sum())]
+        learn = _evenly(people, others, MAX_TRAINING, rng)
+        splits.append((learn, _evenly(people, group, min(MAX_HELD_OUT, 40 * len(group)), rng)))
+    return splits
+
+
+def _evenly(people: Array, chosen: Array, limit: int, rng: np.random.Generator) -> Array:
+    """At most `limit` rows of the `chosen` people. Those with the most images give some up."""
+    rows = rng.permutation(np.flatnonzero(np.isin(people, chosen)))
+    rows = rows[np.argsort(people[rows], kind="stable")]
+    place = np.arange(len(rows)) - np.searchsorted(people[rows], people[rows])
+    return np.sort(rows[np.argsort(place, kind="stable")[:limit]])
+
+
+def _fold(coordinates: Array, people: Array, learn: Array, held: Array) -> Fold:
+    """PCA is fitted again, since axes that had seen the people left out would flatter a large dimension."""
+    Z = coordinates.reshape(-1, len(people), coordinates.shape[1])[:, learn].reshape(-1, coordinates.shape[1])
+    mean = Z.mean(axis=0)
+    Z = Z - mean
+    axes = leading_axes(Z.T @ Z, Z.shape[1])
+    codes = np.unique(people[learn], return_inverse=True)[1]
+    return Fold(Principal(mean, axes, Z @ axes), codes, learn, coordinates[held], people[held])

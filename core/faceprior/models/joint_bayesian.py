@@ -1,0 +1,81 @@
+"""Joint Bayesian (Chen, Cao, Wang, Wen and Sun 2012), by exact EM or by their EM-like update."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps
+from faceprior.base.stored import stored
+from faceprior.models.covariances import UPDATES, Covariances, Statistics
+from faceprior.models.frontend import FrontSettings, Prepared
+from faceprior.models.quadratic import Scorer
+from faceprior.models.training import MAX_DIM, TrainingSet
+from faceprior.models.tuning import Choice, TunedModel
+
+STAGE = "Joint Bayesian EM"
+SHRINKAGE = Choice((0.001, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9), 0.2)
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class JointBayesian(TunedModel):
+    """A face is identity plus variation, both Gaussian, and a score is the log-likelihood ratio.
+
+    After `n_iter` steps of EM, B and W are each moved by `shrinkage` toward a multiple of I.
+    """
+
+    update: str = "exact"
+    shrinkage: float | None = None
+    n_iter: int = 10
+
+    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE}
+
+    @classmethod
+    def plain(cls, dim: int = MAX_DIM, **settings: Any) -> Self:
+        """The textbook model: PCA and EM, with nothing tuned."""
+        off = {"whitening": 0.0, "normalise": False, "mirrors": "ignore", "shrinkage": 0.0}
+        return cls(dim=dim, **(off | settings))
+
+    def covariances(self, faces: Prepared, *, curve: bool = False) -> Steps[Covariances]:
+        """B and W, shrunk. With `curve`, the steps carry the likelihood."""
+        if self.update not in UPDATES:
+            raise InputError(f"There is no update {self.update!r}. Choose from {', '.join(UPDATES)}.")
+        if self.shrinkage is None or not 0 <= self.shrinkage <= 1:
+            raise InputError(f"shrinkage must be from 0 to 1, not {self.shrinkage}.")
+        key = ("covariances", self.update, self.n_iter)
+        if curve or key not in faces.memo:
+            faces.memo[key] = yield from self._em(Statistics.of(faces.X, faces.people), curve)
+        return faces.memo[key].shrunk(self.shrinkage)
+
+    def _em(self, statistics: Statistics, curve: bool) -> Steps[Covariances]:
+        model = Covariances.of(statistics)
+        for done in range(self.n_iter + 1):
+            if done:
+                model = model.em_step(statistics, self.update)
+            values = {"log-likelihood": model.log_likelihood(statistics)} if curve else {}
+            yield Step(STAGE, done, self.n_iter, values)
+        return model
+
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        return (yield from self.covariances(faces, curve=True)).scorer()
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        return (yield from self.covariances(faces)).scorer()
+
+
+def tuned_joint_bayesian(model: TunedModel, data: TrainingSet) -> Steps[JointBayesian]:
+    """An untrained JB with its settings chosen, but for those of the front end that `model` fixes."""
+    fixed = {name: getattr(model, name) for name in (*FrontSettings._fields, "random_state")}
+    settings, _ = yield from JointBayesian(**fixed).choose_settings(data)
+    return JointBayesian(**settings)
+
+
+class BehindJointBayesian(TunedModel):
+    """For models too slow to search the front end: they take the one that JB chose."""
+
+    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
+        chosen = (yield from tuned_joint_bayesian(self, data)).front_settings
+        return {name: Choice((value,), value) for name, value in chosen._asdict().items()} | dict(
+            self.choices
+        )

@@ -1,0 +1,163 @@
+"""The base of every trained model: one front end, and one search for the settings left at None."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Step, Steps, relay
+from faceprior.models.base import PairModel
+from faceprior.models.frontend import FrontEnd, FrontSettings, Prepared, check_front_settings, fit_front_end
+from faceprior.models.held_out import Fold, held_out_folds
+from faceprior.models.quadratic import Scorer
+from faceprior.models.training import MAX_DIM, TrainingSet
+
+STAGE = "Choosing settings"
+DIMS = (8, 16, 32, 64, 100, 150, 200, 300, 400)
+MARGIN = 0.005  # the share of the error that a change must save
+
+Settings = dict[str, Any]
+Sweeps = dict[str, list[tuple[Any, float]]]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The values that a setting may take. The search walks along numbers, and tries all of anything else."""
+
+    values: Sequence[Any]
+    start: Any
+
+
+@dataclass(eq=False, kw_only=True)
+class TunedModel(PairModel):
+    """A model behind the shared front end (see `FrontSettings`). It supplies `_learn`, and `choices`.
+
+    Any setting left at None is chosen by verification error on training people left out. `settings_`
+    keeps every value, so `clone(**settings_)` fits again with no search, and `sweeps_` keeps the
+    (value, error) pairs that were tried for each setting.
+    """
+
+    dim: int | None = None
+    whitening: float | None = None
+    normalise: bool | None = None
+    mirrors: str | None = None
+    random_state: int | None = 0
+
+    choices: ClassVar[Mapping[str, Choice]] = {}
+
+    @abstractmethod
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        """The fit itself. It is called on a copy of the model in which no setting is None."""
+
+    def _fit(self, data: TrainingSet) -> Steps[None]:
+        self.settings_, self.sweeps_ = yield from self.choose_settings(data)
+        settled = self.clone(**self.settings_)
+        self.front_end_, faces = yield from settled.prepare(data)
+        self.scorer_ = yield from settled._learn(faces)
+        vars(self).update({name: value for name, value in vars(settled).items() if name.endswith("_")})
+
+    def _embed(self, X: Array) -> Array:
+        return self.scorer_.embed(self.front_end_(X))
+
+    def compare_pairs(self, a: Array, b: Array) -> Array:
+        return self.scorer_.compare_pairs(a, b)
+
+    def compare_matrix(self, a: Array, b: Array) -> Array:
+        return self.scorer_.compare_matrix(a, b)
+
+    @property
+    def front_settings(self) -> FrontSettings:
+        return FrontSettings(*(getattr(self, name) for name in FrontSettings._fields))
+
+    def prepare(self, data: TrainingSet) -> Steps[tuple[FrontEnd, Prepared]]:
+        """The front end and the training faces through it. No setting of the front end may be None."""
+        check_front_settings(self.front_settings)
+        space = yield from data.principal(self.front_settings.dim)
+        return fit_front_end(space, data.people, self.front_settings)
+
+    def folds(self, data: TrainingSet) -> Steps[list[Fold]]:
+        return held_out_folds(data, self.random_state or 0, self.dim or 0)
+
+    def choose_settings(self, data: TrainingSet) -> Steps[tuple[Settings, Sweeps]]:
+        """Every setting's value, and what was tried. The answer is kept with `data`."""
+        key = (type(self), repr(self.get_params()))
+        if key not in data.memo:
+            choices = yield from self._choices(data)
+            unset = {name: choice for name, choice in choices.items() if getattr(self, name) is None}
+            start = self.get_params() | {name: choice.start for name, choice in unset.items()}
+            check_front_settings(self.clone(**start).front_settings)
+            is_open = any(len(choice.values) > 1 for choice in unset.values())
+            folds = (yield from self.folds(data)) if is_open else []
+            search = _Search(lambda settings: self.clone(**settings)._held_out_error(folds), start)
+            data.memo[key] = (yield from search.run(unset)) if folds else (start, {})
+        return data.memo[key]
+
+    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
+        """What the search may try, in order. A slow model can fix the front end here."""
+        rank = min((yield from data.principal(self.dim or 0)).axes.shape[1], MAX_DIM)
+        dims = [dim for dim in DIMS if dim < rank] + [rank]
+        affordable = rank if rank == data.X.shape[1] else min(len(data.X) // 4, 200)
+        uses = ("ignore",) if data.mirrored is None else ("same", "new", "flip")
+        return {
+            "mirrors": Choice(uses, uses[0]),
+            "normalise": Choice((False, True), False),
+            **self.choices,
+            "whitening": Choice((0.0, 0.5, 1.0), 0.0),
+            "dim": Choice(dims, min(dims, key=lambda dim: abs(dim - affordable))),
+        }
+
+    def _held_out_error(self, folds: list[Fold]) -> Steps[float]:
+        errors = []
+        for fold in folds:
+            yield Step(STAGE)
+            faces, held = fold.prepare(self.front_settings)
+            scorer = yield from relay(self._learn_for_trial(faces), lambda step: Step(STAGE))
+            errors.append(fold.error(scorer, held))
+        return float(np.mean(errors))
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        """`_learn` during the search, where curves and records for the user may be left out."""
+        return self._learn(faces)
+
+    def settled(self) -> Self:
+        """An untrained copy of this trained model that needs no search."""
+        return self.clone(**self.settings_)
+
+
+class _Search:
+    """Coordinate descent on the held-out error, twice over the settings."""
+
+    def __init__(self, measure: Callable[[Settings], Steps[float]], start: Settings) -> None:
+        self.measure, self.best = measure, start
+        self.errors: dict[str, float] = {}
+
+    def run(self, choices: Mapping[str, Choice]) -> Steps[tuple[Settings, Sweeps]]:
+        sweeps = {}
+        for name, choice in 2 * list(choices.items()):
+            if len(choice.values) > 1:
+                sweeps[name] = yield from self._sweep(name, list(choice.values))
+        return self.best, sweeps
+
+    def _sweep(self, name: str, values: list[Any]) -> Steps[list[tuple[Any, float]]]:
+        here = values.index(self.best[name])
+        least = yield from self._error(self.best)
+        tried = {here: least}
+        for path in (range(here + 1, len(values)), range(here - 1, -1, -1)):
+            for index in path:
+                settings = self.best | {name: values[index]}
+                tried[index] = yield from self._error(settings)
+                if tried[index] < least * (1 - MARGIN):
+                    self.best, least = settings, tried[index]
+                elif not isinstance(values[index], str):
+                    break
+        return [(values[index], tried[index]) for index in sorted(tried)]
+
+    def _error(self, settings: Settings) -> Steps[float]:
+        key = repr(settings)
+        if key not in self.errors:
+            self.errors[key] = yield from self.measure(settings)
+            yield Step(STAGE, len(self.errors), values={"held-out error": self.errors[key]})
+        return self.errors[key]
