@@ -1,0 +1,46 @@
+"""A face in a photo, and the reasons to trust it less."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, move, scale_of, similarity
+
+_INNER_FACE = Frame.centred(64, 64, eye_distance=32, eye_row=16)
+_LEAST_EYE_DISTANCE = 16  # pixels, were the face frontal
+_LEAST_SHARPNESS = 0.2
+_MOST_TURN = 0.42  # how far the nose lies off the midline, in eye distances
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """`box` is (x, y, width, height). `landmarks` (5, 2) are the eyes, the nose tip and the mouth corners."""
+
+    box: tuple[float, float, float, float]
+    landmarks: Array
+    doubts: tuple[str, ...] = ()
+
+
+def doubts_about(pixels: Array, landmarks: Array) -> tuple[str, ...]:
+    """What makes this face weak evidence. A tiny face is not also called blurred."""
+    transform = similarity(landmarks, MEAN_SHAPE)
+    doubts = []
+    if 1 / scale_of(transform) < _LEAST_EYE_DISTANCE:
+        doubts.append("tiny")
+    elif sharpness(_INNER_FACE.cut(pixels, landmarks)) < _LEAST_SHARPNESS:
+        doubts.append("blurred")
+    if turn(move(landmarks, transform)) > _MOST_TURN:
+        doubts.append("strongly turned")
+    return tuple(doubts)
+
+
+def sharpness(crop: Array) -> float:
+    """Fine detail against coarse detail, which does not depend on contrast."""
+    fine, middle, coarse = (cv2.GaussianBlur(grey(crop).astype(np.float32), (0, 0), s) for s in (0.7, 1.4, 4))
+    return float((fine - middle).std() / ((middle - coarse).std() + 1e-6))
+
+
+def turn(upright: Array) -> float:
+    return float(abs(upright[2, 0] - upright[[0, 1, 3, 4], 0].mean()))

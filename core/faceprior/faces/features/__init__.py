@@ -1,0 +1,1 @@
+"""Turn an aligned crop into a vector."""

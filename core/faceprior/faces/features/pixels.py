@@ -1,0 +1,18 @@
+"""The plainest feature: the face's grey levels."""
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.faces.alignment import grey, resize
+from faceprior.faces.features.kind import Kind, unit
+
+
+class Pixels(Kind):
+    size = 50 * 40
+
+    def describe(self, crop: Array) -> Array:
+        levels = self.draw(crop).ravel().astype(np.float32)
+        return unit(levels - levels.mean())
+
+    def draw(self, crop: Array) -> Array:
+        return resize(grey(crop), 40, 50)

@@ -1,0 +1,112 @@
+"""The search that both aligners share: guess cheaply, look closely, and turn the photo if in doubt."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.faces.alignment import move, resize
+
+MAX_FACES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A possible face: `landmarks` (5, 2), the `centre` and `size` (2,) of its box, and a detector's score."""
+
+    landmarks: Array
+    centre: Array
+    size: Array
+    score: float
+
+    def moved(self, transform: Array) -> "Sighting":
+        size = np.sqrt(transform[:, :2] ** 2 @ self.size**2)  # the box round the turned oval
+        return Sighting(move(self.landmarks, transform), move(self.centre, transform), size, self.score)
+
+    def overlaps(self, other: "Sighting") -> bool:
+        return bool((abs(self.centre - other.centre) < 0.4 * np.maximum(self.size, other.size)).all())
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A resized, padded and turned copy of a photo. `back` (2, 3) maps its points onto the photo's."""
+
+    pixels: Array
+    back: Array
+
+    @classmethod
+    def of(cls, pixels: Array, side: int, margin: int = 0) -> "View":
+        """The photo with its longer side at `side` pixels."""
+        old = np.array(pixels.shape[1::-1])
+        new = np.maximum(1, np.rint(old * side / old.max())).astype(int)
+        step = old / new
+        padded = cv2.copyMakeBorder(resize(pixels, *new), *[margin] * 4, cv2.BORDER_CONSTANT)
+        return cls(padded, np.c_[np.diag(step), step * (0.5 - margin) - 0.5])
+
+    def through(self, view: "View") -> "View":
+        """This view of another `view`, as a view of the photo itself."""
+        return View(self.pixels, view.back @ np.r_[self.back, [[0, 0, 1]]])
+
+    def turned(self) -> "View":
+        """A quarter turn anticlockwise."""
+        undo = np.array([[0, -1, self.pixels.shape[1] - 1], [1, 0, 0], [0, 0, 1]])
+        return View(cv2.rotate(self.pixels, cv2.ROTATE_90_COUNTERCLOCKWISE), self.back @ undo)
+
+
+class Detector(Protocol):
+    plausible: float  # the least score of a large, upright face
+    clear: float  # the least score of a small face, or of one in a photo that had to be turned
+    certain: float  # a score that ends the search
+    handicap: float  # how much better a turned photo must score, short of being certain
+
+    def views(self, pixels: Array) -> list[View]:
+        """Copies of the photo that between them show faces of every size."""
+
+    def guess(self, pixels: Array) -> list[Sighting]:
+        """Roughly upright faces in one view."""
+
+    def inspect(self, pixels: Array, guess: Sighting) -> Sighting | None:
+        """The guess, corrected and scored on a close-up from the photo itself."""
+
+
+def search(pixels: Array, detector: Detector) -> list[Sighting]:
+    """The faces in a photo that may lie on its side or upside down, the most prominent first."""
+    views = detector.views(pixels)
+    best = _look(pixels, views, detector)
+    to_beat = min(best[0].score + detector.handicap, detector.certain) if best else -np.inf
+    for _ in range(3):
+        if best and best[0].score >= detector.certain:
+            break
+        views = [view.turned() for view in views]
+        found = _look(pixels, views, detector)
+        if found and found[0].score >= max(to_beat, detector.clear):
+            best, to_beat = found, found[0].score
+    return best
+
+
+def _look(pixels: Array, views: list[View], detector: Detector) -> list[Sighting]:
+    guesses = [guess.moved(view.back) for view in views for guess in detector.guess(view.pixels)]
+    inspected = [detector.inspect(pixels, guess) for guess in _ranked(guesses, pixels)[:MAX_FACES]]
+    return _ranked([face for face in inspected if face and _credible(face, pixels, detector)], pixels)
+
+
+def _credible(face: Sighting, pixels: Array, detector: Detector) -> bool:
+    """Clutter has many chances to resemble a small face, so a small one must score higher."""
+    large = face.size.max() >= 0.22 * min(pixels.shape[:2])
+    return face.score >= (detector.plausible if large else detector.clear)
+
+
+def _ranked(sightings: list[Sighting], pixels: Array) -> list[Sighting]:
+    """The best sighting of each face, with large and central faces first."""
+    kept: list[Sighting] = []
+    for sighting in sorted(sightings, key=lambda sighting: -sighting.score):
+        if not any(sighting.overlaps(other) for other in kept):
+            kept.append(sighting)
+    return sorted(kept, key=lambda sighting: -_prominence(sighting, pixels))
+
+
+def _prominence(sighting: Sighting, pixels: Array) -> float:
+    offset = sighting.centre / pixels.shape[1::-1] - 0.5
+    return float(np.sqrt(sighting.size.prod()) * np.exp(-8 * offset @ offset))

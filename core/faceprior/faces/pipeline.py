@@ -1,0 +1,102 @@
+"""From a photo to features: find, align, describe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.faces.alignment import Frame
+from faceprior.faces.catalog import ALIGNERS, FEATURES
+from faceprior.faces.face import Face, doubts_about
+from faceprior.faces.features.kind import Kind
+from faceprior.faces.features.lbp import GridLBP
+from faceprior.faces.features.pixels import Pixels
+from faceprior.faces.features.sface import SFace
+from faceprior.faces.finding.search import Detector, search
+from faceprior.faces.finding.yunet import YuNet
+from faceprior.faces.photo import Photo
+
+_KINDS: dict[str, Kind] = {"sface": SFace(), "lbp": GridLBP(), "pixels": Pixels()}
+_DETECTORS: dict[str, Detector] = {"yunet": YuNet()}
+_VERSION = 1  # raise it with any change to decoding, finding or aligning, since features are cached
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """`features` is a name from the catalog, or several joined by "+". Safe to share between threads."""
+
+    features: str
+    aligner: str
+
+    def __post_init__(self) -> None:
+        if self.aligner not in ALIGNERS:
+            raise InputError(f"There is no aligner '{self.aligner}'. Choose from {', '.join(ALIGNERS)}.")
+        for name in self._names:
+            if name not in FEATURES:
+                raise InputError(f"There are no features '{name}'. Choose from {', '.join(FEATURES)}.")
+
+    @property
+    def blocks(self) -> tuple[int, ...]:
+        """The length of each joined feature, in order."""
+        return tuple(kind.size for kind in self._kinds)
+
+    @property
+    def neural(self) -> bool:
+        """Whether it needs the downloaded networks."""
+        return self.aligner == "yunet" or "sface" in self._names
+
+    @property
+    def version(self) -> str:
+        """Equal versions give equal features."""
+        return f"{self.features} {self.aligner} {_VERSION} {[kind.version for kind in self._kinds]}"
+
+    def find(self, photo: Photo) -> list[Face]:
+        """Every face, with the large central one first."""
+        if self.aligner == "none":
+            height, width = photo.pixels.shape[:2]
+            scale = [width / self._frame.width, height / self._frame.height]
+            return [Face((0, 0, width, height), self._frame.template * scale)]
+        faces = []
+        for found in search(photo.pixels, _DETECTORS[self.aligner]):
+            box = tuple(np.r_[found.centre - found.size / 2, found.size].tolist())
+            faces.append(Face(box, found.landmarks, doubts_about(photo.pixels, found.landmarks)))
+        return faces
+
+    def crop(self, photo: Photo, face: Face) -> Array:
+        """The aligned face (h, w, 3), uint8 RGB."""
+        if self.aligner == "none":
+            return self._frame.fit(photo.pixels)
+        return self._frame.cut(photo.pixels, face.landmarks)
+
+    def describe(self, crops: Array | list[Array]) -> Array:
+        """The features (n, D) of n crops."""
+        features = np.empty((len(crops), sum(self.blocks)), np.float32)
+        for row, crop in zip(features, crops, strict=True):
+            row[:] = np.concatenate([kind.describe(self._reframe(crop, kind)) for kind in self._kinds])
+        return features
+
+    def feature_map(self, crop: Array) -> Array:
+        """A picture (h, w, 3), uint8 RGB, of what the first feature sees in a crop."""
+        kind = self._kinds[0]
+        picture = kind.draw(self._reframe(crop, kind))
+        return np.dstack([picture] * 3) if picture.ndim == 2 else picture
+
+    @property
+    def _names(self) -> list[str]:
+        return self.features.split("+")
+
+    @property
+    def _kinds(self) -> list[Kind]:
+        return [_KINDS[name] for name in self._names]
+
+    @property
+    def _frame(self) -> Frame:
+        return max((kind.frame for kind in self._kinds), key=lambda frame: frame.width * frame.height)
+
+    def _reframe(self, crop: Array, kind: Kind) -> Array:
+        """Joined features share the largest of their crops, and cut their own from it."""
+        crop = np.ascontiguousarray(crop)
+        if kind.frame is self._frame:
+            return crop
+        return kind.frame.fit(crop) if self.aligner == "none" else kind.frame.cut(crop, self._frame.template)
