@@ -72,6 +72,18 @@ def load_view2(dataset: Dataset) -> View2:
     return View2(pairs, pair_sets, np.array([sets.get(person, -1) for person in dataset.identities]))
 
 
+def view1_training_rows(dataset: Dataset) -> Array:
+    """The images of View 1's training people, which settings may be chosen on. Empty without its files."""
+    names: list[str] = []
+    if people := protocol_file(dataset, "peopleDevTrain.txt"):
+        names = list(_sets_of_people(people))
+    elif file := protocol_file(dataset, "pairsDevTrain.txt"):
+        pairs = load_pairs(file, dataset)
+        rows = np.concatenate([pairs.rows_a, pairs.rows_b])
+        names = dataset.identities[rows[rows >= 0]].tolist()
+    return np.flatnonzero(np.isin(dataset.identities, names))
+
+
 def _sets_of_people(path: Path) -> dict[str, int]:
     """The file gives the number of sets, then each set's size and its lines of `name count`."""
     sets, number = {}, -2

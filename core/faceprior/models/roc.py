@@ -6,18 +6,22 @@ from faceprior.base.arrays import Array
 
 
 def roc_curve(matched: Array, mismatched: Array) -> tuple[Array, Array, Array]:
-    """False accept rates, verification rates and thresholds, for accepting `score >= threshold`.
+    """False accept rates, verification rates and thresholds, for accepting `score >= threshold`."""
+    thresholds = roc_thresholds(matched)
+    far = count_accepted(mismatched, thresholds) / len(mismatched)
+    return far, count_accepted(matched, thresholds) / len(matched), thresholds
 
-    The curve runs from (0, 0) to (1, 1) and has a point on either side of each matched score,
-    which is everywhere that it bends.
-    """
-    matched, mismatched = np.sort(matched), np.sort(mismatched)
+
+def roc_thresholds(matched: Array) -> Array:
+    """From ∞ down to −∞, one on either side of each matched score: everywhere that the curve bends."""
     corners = np.unique(matched)[::-1]
     sides = np.column_stack([np.nextafter(corners, np.inf), corners]).ravel()
-    thresholds = np.concatenate([[np.inf], sides, [-np.inf]]).astype(sides.dtype)
-    far = 1 - np.searchsorted(mismatched, thresholds) / len(mismatched)
-    vr = 1 - np.searchsorted(matched, thresholds) / len(matched)
-    return far, vr, thresholds
+    return np.concatenate([[np.inf], sides, [-np.inf]], dtype=sides.dtype)
+
+
+def count_accepted(scores: Array, thresholds: Array) -> Array:
+    """How many scores reach each threshold. Counts over blocks of scores can be added."""
+    return len(scores) - np.searchsorted(np.sort(scores), thresholds[::-1])[::-1]
 
 
 def equal_error_rate(far: Array, vr: Array) -> float:

@@ -1,0 +1,185 @@
+"""Comparing models: each is fitted on a fold's training people and tested on its other people."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Steps, relay
+from faceprior.data.dataset import Dataset
+from faceprior.evaluation import across_folds, plans
+from faceprior.evaluation.assessment import Assessment
+from faceprior.evaluation.folds import PART_DONE, run_folds
+from faceprior.evaluation.plans import PROTOCOLS, Plan
+from faceprior.evaluation.results import Evaluation, Setup
+from faceprior.evaluation.splits import FOLDS, check_condition, training_set
+from faceprior.evaluation.trials import Outcome, Trial
+from faceprior.models.base import PairModel
+from faceprior.models.tuning import TunedModel
+
+__all__ = ["PROTOCOLS", "assess", "evaluate"]
+
+T = TypeVar("T")
+Entry = tuple[str, int | None]  # a model's name, and its dimension if it is part of a sweep
+_COPIES = 6  # of its training features that a fold may hold, with its models' working arrays
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    outcomes: dict[Entry, Outcome]
+    fitted: dict[str, PairModel]
+
+
+def evaluate(
+    dataset: Dataset,
+    models: Mapping[str, PairModel],
+    protocol: str = "holdout",
+    *,
+    condition: str | None = None,
+    seed: int = 0,
+    folds: int = FOLDS,
+    trials: int | None = None,
+    dims: Sequence[int] = (),
+    keep_models: bool = False,
+) -> Steps[Evaluation]:
+    """Fit copies of `models` in each fold of a protocol, and test them on the same pairs.
+
+    `condition` is the column of views. `folds` is for holdout, and `trials` runs only the first so many
+    folds. Models with a `dim` are also fitted at each of `dims`. `write_scores` needs `keep_models`.
+    """
+    assert dataset.features is not None
+    condition = check_condition(dataset, condition)
+    _check_options(models, protocol, seed, trials, dims)
+    plan = plans.plan(dataset, protocol, condition, seed, folds)
+    plan = replace(plan, trials=plan.trials[:trials])
+    entries = _entries(models, dims)
+    if len(plan.tuning_rows):
+        entries = yield from _settle(entries, dataset, plan.tuning_rows, condition)
+
+    row_bytes = dataset.features[0].nbytes * (1 if dataset.mirrored is None else 2)
+    done = yield from run_folds(
+        [partial(_run_fold, trial, entries, condition, keep_models) for trial in plan.trials],
+        parts=len(entries),
+        fold_bytes=_COPIES * row_bytes * len(plan.trials[0].train),
+    )
+    evaluation = yield from _gather(plan, condition, [fold.outcomes for fold in done])
+    fitted = tuple(zip(plan.trials, (fold.fitted for fold in done), strict=True))
+    return replace(evaluation, _fitted=fitted) if keep_models else evaluation
+
+
+def assess(
+    models: Mapping[str, PairModel],
+    dataset: Dataset,
+    test_rows: Array | None = None,
+    *,
+    condition: str | None = None,
+    seed: int = 0,
+) -> Steps[Evaluation]:
+    """Test fitted models on every pair of `test_rows`, whose people they must not have seen.
+
+    This equals the first fold of `evaluate`. Assessments with the same rows and seed can be put together.
+    """
+    condition = check_condition(dataset, condition)
+    plan = plans.holdout(
+        dataset, [np.arange(len(dataset)) if test_rows is None else test_rows], condition, seed
+    )
+    outcomes: dict[Entry, Outcome] = {}
+    for name, model in models.items():
+        outcomes[name, None] = yield from _about(name, _measure(plan.trials[0], model))
+    evaluation = yield from _gather(plan, condition, [outcomes])
+    return replace(evaluation, _fitted=((plan.trials[0], dict(models)),))
+
+
+def _check_options(
+    models: Mapping[str, PairModel], protocol: str, seed: int, trials: int | None, dims: Sequence[int]
+) -> None:
+    least = 2 if protocol == "lfw" else 1  # a set's threshold comes from other sets
+    if not models:
+        raise InputError("There is nothing to evaluate. Name at least one method.")
+    if trials is not None and trials < least:
+        raise InputError(f"The {protocol} protocol cannot run {trials} trials. Ask for at least {least}.")
+    if seed < 0 or min(dims, default=1) < 1:
+        raise InputError("A seed must be at least 0, and a dimension at least 1.")
+
+
+def _entries(models: Mapping[str, PairModel], dims: Sequence[int]) -> dict[Entry, PairModel]:
+    entries: dict[Entry, PairModel] = {}
+    for name, model in models.items():
+        entries[name, None] = model
+        if "dim" in model.get_params():
+            entries |= {(name, dim): model.clone(dim=dim) for dim in sorted(set(dims))}
+    return entries
+
+
+def _settle(
+    entries: dict[Entry, PairModel], dataset: Dataset, rows: Array, condition: str | None
+) -> Steps[dict[Entry, PairModel]]:
+    """The models with their settings chosen on `rows`, so that no fold has to search."""
+    data, settled = training_set(dataset, rows, condition), dict(entries)
+    for entry, model in entries.items():
+        if isinstance(model, TunedModel):
+            settings, _ = yield from _about(entry[0], model.choose_settings(data))
+            settled[entry] = model.clone(**settings)
+    return settled
+
+
+def _run_fold(
+    trial: Trial, entries: dict[Entry, PairModel], condition: str | None, keep_models: bool
+) -> Steps[_Fold]:
+    trial = replace(trial)  # so that what it caches ends with the fold
+    data, fold = training_set(trial.dataset, trial.train, condition), _Fold({}, {})
+    for (name, dim), template in entries.items():
+        model = yield from _about(name, template.clone().fit_steps(data))
+        fold.outcomes[name, dim] = yield from _measure(trial, model)
+        if keep_models and dim is None:
+            fold.fitted[name] = model
+        yield PART_DONE
+    return fold
+
+
+def _about(name: str, steps: Steps[T]) -> Steps[T]:
+    """The same work, with the model's name on its steps and its errors."""
+    try:
+        return (yield from relay(steps, lambda step: replace(step, subject=name)))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def _measure(trial: Trial, model: PairModel) -> Steps[Outcome]:
+    outcome = yield from trial.measure(model)
+    settings = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in getattr(model, "settings_", model.get_params()).items()
+        if isinstance(value, str | int | float | np.generic)
+    }
+    return replace(outcome, assessment=replace(outcome.assessment, history=model.history_, settings=settings))
+
+
+def _gather(plan: Plan, condition: str | None, folds: list[dict[Entry, Outcome]]) -> Steps[Evaluation]:
+    evaluation = Evaluation(plan.setup(condition), {})
+    for name, dim in folds[0]:
+        assessment = yield from _combine(plan, evaluation.setup, [fold[name, dim] for fold in folds])
+        if dim is None:
+            evaluation.assessments[name] = assessment
+        else:
+            evaluation.sweeps.setdefault(name, {})[str(dim)] = assessment.figures
+    return evaluation
+
+
+def _combine(plan: Plan, setup: Setup, outcomes: list[Outcome]) -> Steps[Assessment]:
+    """One model's figures over the folds, without those that the data cannot support."""
+    assessment = Assessment.mean([outcome.assessment for outcome in outcomes])
+    hidden = {f"vr@{far}" for far in setup.fars_left_out} | (set() if setup.faceless else {"eer_with_faces"})
+    figures = {name: estimate for name, estimate in assessment.figures.items() if name not in hidden}
+    if plan.protocol == "blufr":
+        figures = {name: replace(e, value=max(0.0, e.value - e.spread)) for name, e in figures.items()}
+    else:
+        people = [len(np.unique(trial.dataset.identities[trial.test])) for trial in plan.trials]
+        figures |= yield from across_folds.calibration_costs(people, outcomes)
+    if plan.protocol == "lfw":
+        figures = {"accuracy": (yield from across_folds.accuracy(plan.trials, outcomes)), **figures}
+    return replace(assessment, figures=figures)

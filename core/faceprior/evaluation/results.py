@@ -1,0 +1,129 @@
+"""The results of comparing models under a protocol."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from faceprior.base.stored import stored
+from faceprior.evaluation.assessment import Assessment, vr_name
+from faceprior.evaluation.intervals import Difference, Estimate, paired_test
+
+if TYPE_CHECKING:
+    from faceprior.evaluation.trials import Trial
+    from faceprior.models.base import PairModel
+
+HEADLINE_FAR = 0.001
+_ERRORS = ("eer", "cross_eer", "eer_with_faces", "cllr", "min_cllr")
+
+
+def is_error(figure: str) -> bool:
+    """Whether less is better."""
+    return figure in _ERRORS
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What was tested, and how."""
+
+    protocol: str
+    dataset: str
+    features: str | None
+    aligner: str | None
+    seed: int
+    folds: int  # that were run
+    images: int
+    people: int
+    test_people: int  # in at least one fold
+    matched_pairs: int  # over all folds
+    mismatched_pairs: int
+    faceless: tuple[str, ...]  # test images whose face was not found
+    condition: str | None
+    condition_values: tuple[str, ...]
+    fars_left_out: dict[str, str]  # FAR -> why
+    notes: tuple[str, ...]
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Each model's assessment on the same pairs."""
+
+    setup: Setup
+    assessments: dict[str, Assessment]
+    sweeps: dict[str, dict[str, dict[str, Estimate]]] = field(
+        default_factory=dict
+    )  # model, dimension, figure
+    _fitted: "tuple[tuple[Trial, dict[str, PairModel]], ...]" = ()  # for each fold, where they were kept
+
+    @property
+    def fitted(self) -> "tuple[tuple[Trial, dict[str, PairModel]], ...]":
+        return self._fitted
+
+    @property
+    def figure_names(self) -> list[str]:
+        """The figures that every model has."""
+        each = [assessment.figures for assessment in self.assessments.values()]
+        return [name for name in each[0] if all(name in figures for figures in each)] if each else []
+
+    @property
+    def headline(self) -> str:
+        """The figure that ranks the models."""
+        named = {"lfw": "accuracy", "blufr": vr_name(HEADLINE_FAR)}.get(self.setup.protocol)
+        return named or ("cross_eer" if "cross_eer" in self.figure_names else "eer")
+
+    def best(self, figure: str) -> str:
+        sign = 1 if is_error(figure) else -1
+        return min(self.assessments, key=lambda name: sign * self.assessments[name].figures[figure].value)
+
+    def difference(self, a: str, b: str, figure: str | None = None) -> Difference | None:
+        """The paired test of model `a` less model `b`."""
+        return paired_test(*(self.assessments[name].figures[figure or self.headline] for name in (a, b)))
+
+    def comparisons(self) -> dict[str, Difference]:
+        """Each other model less the best, with p-values adjusted for their number (Holm 1979)."""
+        best = self.best(self.headline)
+        tests = {
+            name: test for name in self.assessments if name != best and (test := self.difference(name, best))
+        }
+        adjusted, floor = {}, 0.0
+        for rank, name in enumerate(sorted(tests, key=lambda name: tests[name].p_value)):
+            floor = min(1.0, max(floor, (len(tests) - rank) * tests[name].p_value))
+            adjusted[name] = replace(tests[name], p_value=floor)
+        return {name: adjusted[name] for name in tests}
+
+    def summary(self) -> dict[str, Any]:
+        """Everything but the curves, as JSON values. Rates are fractions."""
+        against = {"against": self.best(self.headline), "figure": self.headline}
+        return {
+            **{name: list(v) if isinstance(v, tuple) else v for name, v in asdict(self.setup).items()},
+            "results": [self._result(name, assessment) for name, assessment in self.assessments.items()],
+            "comparisons": [
+                {"method": name, **against, **asdict(d)} for name, d in self.comparisons().items()
+            ],
+        }
+
+    def _result(self, name: str, assessment: Assessment) -> dict[str, Any]:
+        figures = assessment.figures
+        result: dict[str, Any] = {"method": name, **_values(figures)}
+        if "accuracy" in figures:
+            result["standard_error"] = figures["accuracy"].standard_error
+        result["intervals"] = {key: list(e.interval) for key, e in figures.items() if e.interval}
+        result["by_fold"] = {key: list(e.folds) for key, e in figures.items() if len(e.folds) > 1}
+        if assessment.by_condition is not None:
+            values = self.setup.condition_values
+            result["by_condition"] = [
+                {"a": values[a], "b": values[b], "eer": float(eer)}
+                for (a, b), eer in np.ndenumerate(assessment.by_condition)
+                if a <= b and not np.isnan(eer)
+            ]
+        if name in self.sweeps:
+            result["by_dimension"] = [{"dim": int(dim), **_values(f)} for dim, f in self.sweeps[name].items()]
+        return result | {"settings": assessment.settings}
+
+
+def _values(figures: dict[str, Estimate]) -> dict[str, float]:
+    """`vr` is short for VR at 0.1% FAR."""
+    values = {name: estimate.value for name, estimate in figures.items()}
+    return values | ({"vr": values[vr_name(HEADLINE_FAR)]} if vr_name(HEADLINE_FAR) in values else {})

@@ -1,0 +1,187 @@
+"""Scoring the pairs of a test set, in blocks of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps
+from faceprior.base.stored import stored
+from faceprior.data.dataset import Dataset
+from faceprior.models.base import PairModel
+
+STAGE = "Scoring pairs"
+TILE = 1024  # faces along each side of a block of scores
+MAX_MATCHED = 20_000_000
+_STRIP = 128
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class PairSample:
+    """Scored pairs of one kind. Each stands for `weights` pairs of the test set."""
+
+    rows: Array  # (k, 2) rows of the dataset; -1 for an image that it lacks
+    scores: Array  # (k,)
+    weights: Array  # (k,)
+
+    @classmethod
+    def of(cls, a: Array, b: Array, scores: Array, weight: float = 1.0) -> Self:
+        return cls(np.column_stack([a, b]).astype(np.int32), scores, np.full(len(scores), weight))
+
+    @classmethod
+    def joined(cls, samples: list[Self]) -> Self:
+        columns = zip(*((sample.rows, sample.scores, sample.weights) for sample in samples), strict=True)
+        return cls(*map(np.concatenate, columns))
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, picked: Array) -> Self:
+        return type(self)(self.rows[picked], self.scores[picked], self.weights[picked])
+
+    def at_most(self, count: int) -> Self:
+        """A random part that stands for the whole. Samples of one size lose the same pairs."""
+        if len(self) <= count:
+            return self
+        part = self[np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))]
+        return replace(part, weights=part.weights * len(self) / count)
+
+
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    """Test faces, ready for one model to compare, in order of person."""
+
+    model: PairModel
+    rows: Array  # (n,) rows of the dataset
+    people: Array  # (n,) codes from 0, rising
+    found: Array  # (n,) bool
+    vectors: Array  # (n, e)
+    across: Array | None = None  # (n,) if given, only faces that differ in this are paired
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def subset(self, kept: Array) -> Self:
+        across = None if self.across is None else self.across[kept]
+        return type(self)(
+            self.model, self.rows[kept], self.people[kept], self.found[kept], self.vectors[kept], across
+        )
+
+    def positions(self, rows: Array) -> Array:
+        """Where rows of the dataset are in this set."""
+        order = np.argsort(self.rows)
+        return order[np.searchsorted(self.rows, rows, sorter=order)]
+
+    def counts(self) -> tuple[int, int]:
+        """The numbers of matched and of mismatched pairs."""
+        matched, everyone = _pairs_within(self.people), len(self) * (len(self) - 1) // 2
+        if self.across is not None:
+            matched -= _pairs_within(self.people * (self.across.max(initial=0) + 1) + self.across)
+            everyone -= _pairs_within(self.across)
+        return matched, everyone - matched
+
+    def listed(self, a: Array, b: Array, *, same: bool) -> Steps[PairSample]:
+        """The pairs of one kind at positions `a` and `b`."""
+        scores = np.empty(len(a), self.vectors.dtype)
+        step = max(1, 2**18 // self.vectors.shape[1])
+        for start in range(0, len(a), step):
+            part = slice(start, start + step)
+            scores[part] = self.model.compare_pairs(self.vectors[a[part]], self.vectors[b[part]])
+            yield Step(STAGE)
+        scores[~(self.found[a] & self.found[b])] = -np.inf if same else np.inf
+        return PairSample.of(self.rows[a], self.rows[b], scores)
+
+    def matched(self) -> Steps[PairSample]:
+        """Every matched pair."""
+        if (count := self.counts()[0]) > MAX_MATCHED:
+            raise InputError(
+                f"The test people have {count:,} matched pairs, and the limit is {MAX_MATCHED:,}. "
+                "Use more folds, or fewer images of each person."
+            )
+        parts = []
+        for start in range(0, len(self), _STRIP):
+            a = slice(start, min(start + _STRIP, len(self)))
+            b = slice(start, int(np.searchsorted(self.people, self.people[a.stop - 1], "right")))
+            wanted = (self.people[a, None] == self.people[b]) & self._paired(a, b)
+            i, j = np.nonzero(wanted)
+            parts.append(PairSample.of(self.rows[a][i], self.rows[b][j], self.block(a, b, -np.inf)[wanted]))
+            yield Step(STAGE)
+        return PairSample.joined(parts)
+
+    def mismatched_tiles(self) -> Iterator[tuple[slice, slice, Array]]:
+        """Blocks that hold the score of every mismatched pair once, and NaN elsewhere."""
+        strips = [slice(start, min(start + TILE, len(self))) for start in range(0, len(self), TILE)]
+        for index, a in enumerate(strips):
+            for b in strips[index:]:
+                scores = self.block(a, b, np.inf)
+                if self.across is not None:
+                    np.putmask(scores, self.across[a, None] == self.across[b], np.nan)
+                if self.people[a.stop - 1] >= self.people[b.start]:
+                    np.putmask(scores, self.people[a, None] >= self.people[b], np.nan)
+                yield a, b, scores
+
+    def random_mismatched(self, draws: int) -> Steps[PairSample]:
+        """The mismatched pairs among `draws` random ones. They are the same for every model."""
+        a, b = np.random.default_rng(0).integers(len(self), size=(2, draws))
+        kept = self.people[a] != self.people[b]
+        if self.across is not None:
+            kept &= self.across[a] != self.across[b]
+        return self.listed(a[kept], b[kept], same=False)
+
+    def block(self, a: slice | Array, b: slice | Array, faceless: float) -> Array:
+        """The scores of `a` against `b`, with `faceless` where a face was not found."""
+        scores = self.model.compare_matrix(self.vectors[a], self.vectors[b])
+        scores[~self.found[a]] = scores[:, ~self.found[b]] = faceless
+        return scores
+
+    def _paired(self, a: slice, b: slice) -> Array:
+        later = np.arange(a.start, a.stop)[:, None] < np.arange(b.start, b.stop)
+        return later if self.across is None else later & (self.across[a, None] != self.across[b])
+
+
+def _pairs_within(groups: Array) -> int:
+    sizes = np.unique(groups, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2
+
+
+def embed(model: PairModel, dataset: Dataset, rows: Array, dtype: type | None = None) -> Steps[Embedded]:
+    """Prepare `rows` of a dataset with features."""
+    assert dataset.features is not None and dataset.found is not None
+    people = np.unique(dataset.identities[rows], return_inverse=True)[1].astype(np.int32)
+    order = np.argsort(people, kind="stable")
+    rows, parts = rows[order], []
+    for start in range(0, len(rows), TILE):
+        yield Step(STAGE)
+        parts.append(np.asarray(model.embed(dataset.features[rows[start : start + TILE]]), dtype))
+    vectors, found = np.concatenate(parts), dataset.found[rows]
+    vectors[~found] = vectors[found.argmax()]  # their features mean nothing
+    if not np.isfinite(vectors).all():
+        raise InputError(f"{type(model).__name__} cannot score these features. Check their scale.")
+    return Embedded(model, rows, people[order], found, vectors)
+
+
+def calibration_scores(model: PairModel, dataset: Dataset) -> Steps[tuple[Array, Array, int]]:
+    """Scores, whether each pair is matched, and the number of people, for `Calibration.fit`.
+
+    The model must not have seen these people. Those with many images give only some, so as not to dominate.
+    """
+    assert dataset.found is not None
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(dataset.found))
+    rows = rows[np.argsort(dataset.identities[rows], kind="stable")]
+    names, first, people = np.unique(dataset.identities[rows], return_index=True, return_inverse=True)
+    if len(names) < 2:
+        raise InputError("Calibration needs at least two people with faces. Add more people.")
+    faces = yield from embed(
+        model, dataset, rows[np.arange(len(rows)) - first[people] < max(8, 1000 // len(names))]
+    )
+    matched = (yield from faces.matched()).at_most(50_000).scores
+    if faces.counts()[1] <= 200_000:
+        mismatched = np.concatenate([tile[~np.isnan(tile)] for _, _, tile in faces.mismatched_tiles()])
+    else:
+        mismatched = (yield from faces.random_mismatched(100_000)).scores
+    scores = np.concatenate([matched, mismatched])
+    return scores, np.arange(len(scores)) < len(matched), len(names)
