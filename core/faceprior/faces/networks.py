@@ -1,11 +1,15 @@
 """The two neural models from OpenCV Zoo: where they are, and how they get there."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from faceprior.base.errors import InputError
 from faceprior.base.files import data_folder
+from faceprior.base.steps import Steps
+
+HUB = "https://huggingface.co"
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,20 @@ class Network:
     def path(self) -> Path:
         return Path(os.environ.get("FACEPRIOR_MODELS") or data_folder() / "models") / self.file
 
-    def present(self) -> bool:
-        return os.path.isfile(self.path) and self.path.stat().st_size == self.size  # noqa: PTH113
-
     def read(self) -> bytes:
+        """The model's bytes, checked: a damaged network would give wrong faces and no error."""
         if not self.present():
-            raise InputError(f"{self.path} is missing.")
-        return self.path.read_bytes()
+            raise InputError(f"{self.path} is missing or incomplete. {_remedy()}")
+        content = self.path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != self.sha256:
+            raise InputError(f"{self.path} is damaged. Delete it, and get it again.")
+        return content
+
+    def present(self) -> bool:
+        try:
+            return self.path.stat().st_size == self.size
+        except OSError:
+            return False
 
 
 YUNET = Network(
@@ -43,4 +54,27 @@ SFACE = Network(
 
 
 def available() -> bool:
+    """Whether both networks are on this machine."""
     return YUNET.present() and SFACE.present()
+
+
+def downloadable() -> bool:
+    """FACEPRIOR_MODELS names a folder of the user's own, and forbids any download."""
+    return not os.environ.get("FACEPRIOR_MODELS")
+
+
+def download() -> Steps[None]:
+    """Fetch the networks that are missing or damaged, 11 MB in all."""
+    from faceprior.base.downloads import fetch
+
+    for network in (YUNET, SFACE):
+        if downloadable():
+            url = f"{HUB}/{network.repository}/resolve/main/{network.file}"
+            yield from fetch(url, network.sha256, network.path, "Downloading the neural models")
+        else:
+            network.read()
+
+
+def _remedy() -> str:
+    get = "Download the neural models" if downloadable() else "Put it there, or unset FACEPRIOR_MODELS"
+    return f"{get}, or use the built-in aligner with features other than sface."
