@@ -48,6 +48,12 @@ class Statistics:
         shares = np.repeat(totals / lengths, lengths)
         return cls(residuals.T @ residuals, np.concatenate(groups), np.repeat(sizes, lengths), shares)
 
+    @cached_property
+    def total(self) -> Array:
+        """(d, d) scatter of all faces."""
+        weighted = self.means * np.sqrt(self.sizes)[:, None]
+        return self.within + weighted.T @ weighted
+
     @property
     def n_people(self) -> float:
         return float(self.shares.sum())
@@ -101,6 +107,24 @@ class Covariances:
             between += _undiagonalised(statistics.shares @ variances, back)
             within += _undiagonalised(statistics.shares @ (sizes * variances), back)
         return type(self)(between / statistics.n_people, within / statistics.n_faces)
+
+    def expanded_step(self, statistics: Statistics) -> Self:
+        """An exact step that also fits A in μ = Ah (Liu, Rubin and Wu 1998). It has the same fixed points.
+
+        Where most people have one image, ten of these steps go further than a hundred plain ones.
+        """
+        ratios, basis, _ = self.diagonal
+        sizes, means = statistics.sizes[:, None], statistics.means
+        variances = 1 / (1 + sizes * ratios)
+        identities = means @ basis * (sizes * variances * np.sqrt(ratios))
+        by_person = identities.T @ identities + np.diag(statistics.shares @ variances)
+        weighted = identities * np.sqrt(sizes)
+        by_face = weighted.T @ weighted + np.diag(statistics.shares @ (sizes * variances))
+        cross = (identities * sizes).T @ means
+        loading = np.linalg.solve(by_face, cross)
+        within = statistics.total - loading.T @ cross
+        between = loading.T @ by_person @ loading
+        return type(self)(between / statistics.n_people, (within + within.T) / (2 * statistics.n_faces))
 
     def log_likelihood(self, statistics: Statistics) -> float:
         """Of the faces, with each person's μ integrated out, divided by their number."""

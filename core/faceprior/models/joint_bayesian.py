@@ -14,6 +14,7 @@ from faceprior.models.training import MAX_DIM, TrainingSet
 from faceprior.models.tuning import Choice, TunedModel
 
 STAGE = "Joint Bayesian EM"
+TRIAL_STEPS = 4
 SHRINKAGE = Choice((0.001, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9), 0.2)
 
 
@@ -37,28 +38,30 @@ class JointBayesian(TunedModel):
         off = {"whitening": 0.0, "normalise": False, "mirrors": "ignore", "shrinkage": 0.0}
         return cls(dim=dim, **(off | settings))
 
-    def covariances(self, faces: Prepared, *, curve: bool = False) -> Steps[Covariances]:
-        """B and W, shrunk. With `curve`, the steps carry the likelihood."""
+    def covariances(self, faces: Prepared, *, final: bool = False) -> Steps[Covariances]:
+        """B and W, shrunk. A `final` fit takes every step and reports the likelihood; a trial takes a few."""
         if self.update not in UPDATES:
             raise InputError(f"There is no update {self.update!r}. Choose from {', '.join(UPDATES)}.")
         if self.shrinkage is None or not 0 <= self.shrinkage <= 1:
             raise InputError(f"shrinkage must be from 0 to 1, not {self.shrinkage}.")
-        key = ("covariances", self.update, self.n_iter)
-        if curve or key not in faces.memo:
-            faces.memo[key] = yield from self._em(Statistics.of(faces.X, faces.people), curve)
+        key = ("covariances", self.update, self.n_iter, final)
+        if key not in faces.memo:
+            faces.memo[key] = yield from self._em(Statistics.of(faces.X, faces.people), final)
         return faces.memo[key].shrunk(self.shrinkage)
 
-    def _em(self, statistics: Statistics, curve: bool) -> Steps[Covariances]:
+    def _em(self, statistics: Statistics, final: bool) -> Steps[Covariances]:
         model = Covariances.of(statistics)
-        for done in range(self.n_iter + 1):
+        exact = self.update == "exact"
+        steps = min(self.n_iter, TRIAL_STEPS) if exact and not final else self.n_iter
+        for done in range(steps + 1):
             if done:
-                model = model.em_step(statistics, self.update)
-            values = {"log-likelihood": model.log_likelihood(statistics)} if curve else {}
-            yield Step(STAGE, done, self.n_iter, values)
+                model = model.expanded_step(statistics) if exact else model.em_step(statistics, self.update)
+            values = {"log-likelihood": model.log_likelihood(statistics)} if final else {}
+            yield Step(STAGE, done, steps, values)
         return model
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        return (yield from self.covariances(faces, curve=True)).scorer()
+        return (yield from self.covariances(faces, final=True)).scorer()
 
     def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
         return (yield from self.covariances(faces)).scorer()
