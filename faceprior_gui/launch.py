@@ -1,0 +1,75 @@
+"""Set up Qt, show the window and run the event loop."""
+
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from faceprior_gui import jobs, theme
+from faceprior_gui.saving import preferences
+from faceprior_gui.window import Window
+
+SCREENSHOT_SIZE = (1280, 720)
+# Qt takes the GIL back after each of its calls. Beside a busy job, every one waits for this long.
+SWITCH_SECONDS = 0.0002
+
+
+def prepare(app: QApplication, mode: str | None = None) -> None:
+    app.setApplicationName("FacePrior")
+    app.setWindowIcon(QIcon(str(files("faceprior_gui") / "art" / "icon.svg")))
+    theme.install(mode or str(preferences().value("theme", "system")))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    jobs.collect_garbage_here(app)
+
+
+def launch(
+    paths: Sequence[Path],
+    page: str | None,
+    mode: str | None,
+    size: tuple[int, int] | None,
+    screenshot: Path | None,
+) -> int:
+    app = QApplication(sys.argv[:1])
+    prepare(app, mode)
+    window = Window(interactive=screenshot is None)
+    if size or screenshot:
+        window.resize(*size or SCREENSHOT_SIZE)
+    window.start(paths, page)
+    window.show()
+    gc.freeze()  # no later collection walks through the libraries
+    sys.excepthook = lambda kind, error, trace: jobs.hub.failed.emit(jobs.Failure.of(error))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, frame: app.exit(128 + number))
+    if screenshot:
+        _shoot_when_settled(window, screenshot)
+    status = app.exec()
+    jobs.close_all()
+    return status
+
+
+def _shoot_when_settled(window: Window, path: Path) -> None:
+    failures: list[jobs.Failure] = []
+    jobs.hub.failed.connect(failures.append)
+    quiet_ticks = 0
+
+    def tick() -> None:
+        nonlocal quiet_ticks
+        quiet_ticks = quiet_ticks + 1 if window.settled else 0
+        if quiet_ticks == 4:
+            if not window.grab().save(str(path)):
+                failures.append(
+                    jobs.Failure(f"Cannot write {path}. Choose a .png file in a folder that exists.")
+                )
+            for failure in failures:
+                print(failure.report if failure.unexpected else failure.message, file=sys.stderr)
+            QApplication.exit(2 if failures else 0)
+
+    timer = QTimer(window, interval=80)
+    timer.timeout.connect(tick)
+    timer.start()

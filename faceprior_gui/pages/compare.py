@@ -1,0 +1,11 @@
+"""The compare page."""
+
+from faceprior_gui.pages.base import Page
+
+
+class ComparePage(Page):
+    def build(self) -> None:
+        pass
+
+    def refresh(self) -> None:
+        self.show_empty("Press Train to fill this page.")

@@ -1,0 +1,11 @@
+"""The subspace page."""
+
+from faceprior_gui.pages.base import Page
+
+
+class SubspacePage(Page):
+    def build(self) -> None:
+        pass
+
+    def refresh(self) -> None:
+        self.show_empty("Press Train to fill this page.")

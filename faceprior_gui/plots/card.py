@@ -1,0 +1,100 @@
+"""A plot with its title, a sentence on how to read it, a legend, an empty state and exports."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+
+from faceprior_gui.plots import export
+from faceprior_gui.plots.canvas import Canvas
+from faceprior_gui.saving import ask_where_to_save
+from faceprior_gui.widgets import Card, EmptyState, IconButton, column
+
+
+class PlotCard(Card):
+    """Draw on `plot`. The card shows its empty state until something is drawn."""
+
+    def __init__(
+        self,
+        title: str,
+        hint: str,
+        x: str,
+        y: str,
+        *,
+        log_x: bool = False,
+        log_y: bool = False,
+        square: bool = False,
+        empty: str = "Press Train to fill this plot.",
+    ) -> None:
+        super().__init__(title, hint)
+        self.plot = Canvas()
+        self.plot.set_axes(x, y, log_x=log_x, log_y=log_y)
+        self.plot.box.setAspectLocked(square)
+        self.plot.setMinimumSize(180, 120)
+        self.empty = EmptyState(empty)
+        self._figure = QWidget()
+        self._figure.setLayout(column(self.plot.keys, (self.plot, 1), gap=0))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(self._figure)
+        self.body.addWidget(self._stack, 1)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.menu_button = self._menu_button()
+        self.tools.addWidget(self.menu_button)
+        self.plot.drawn.connect(self._show_figure)
+
+    @property
+    def is_empty(self) -> bool:
+        return self._stack.currentWidget() is self.empty
+
+    def add_tool(self, widget: QWidget) -> None:
+        """Put a control beside the title."""
+        self.tools.insertWidget(self.tools.count() - 1, widget)
+
+    def show_empty(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.plot.erase()
+        self.empty.say(text, action)
+        self._stack.setCurrentWidget(self.empty)
+        self.menu_button.setEnabled(False)
+
+    def save(self, path: Path) -> None:
+        """Write the figure as PNG or SVG, or its data as CSV, as the suffix says."""
+        export.save(self.plot, self.title.text(), path)
+
+    def ask_to_save(self, *suffixes: str) -> None:
+        kinds = {suffix: export.KINDS[suffix] for suffix in suffixes or export.KINDS}
+        if not self.is_empty and (path := ask_where_to_save(self, "Export plot", self.title.text(), kinds)):
+            self.save(path)
+
+    def copy(self) -> None:
+        if not self.is_empty:
+            QGuiApplication.clipboard().setImage(export.image(self.plot, self.title.text()))
+
+    def _show_figure(self) -> None:
+        self._stack.setCurrentWidget(self._figure)
+        self.menu_button.setEnabled(True)
+
+    def _menu_button(self) -> IconButton:
+        menu = QMenu(self)
+        for suffix, kind in export.KINDS.items():
+            menu.addAction(f"Save {kind}…", partial(self.ask_to_save, suffix))
+        self._add_keyed(menu, "Copy image", QKeySequence(QKeySequence.StandardKey.Copy), self.copy)
+        menu.addSeparator()
+        self._add_keyed(menu, "Zoom in", QKeySequence("+"), partial(self.plot.box.zoom, 0.7))
+        self._add_keyed(menu, "Reset zoom", QKeySequence("0"), self.plot.box.reset)
+        result = IconButton("dots-three-bold", "Export or zoom this plot")
+        result.setMenu(menu)
+        result.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        result.setEnabled(False)
+        return result
+
+    def _add_keyed(self, menu: QMenu, text: str, keys: QKeySequence, act: Callable[[], object]) -> None:
+        action = QAction(
+            text, self, shortcut=keys, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut
+        )
+        action.triggered.connect(lambda: act())
+        menu.addAction(action)
+        self.addAction(action)

@@ -1,0 +1,1 @@
+"""The frame around the pages: rail, top bar, settings, status bar, menus and dialogs."""

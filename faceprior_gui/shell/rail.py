@@ -1,0 +1,46 @@
+"""The rail of pages, and the stack that builds each when it is first shown."""
+
+from importlib import import_module
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
+
+from faceprior_gui import theme
+from faceprior_gui.pages import PAGES
+from faceprior_gui.pages.base import Page
+from faceprior_gui.state import State
+from faceprior_gui.widgets import IconButton, column
+
+
+class Rail(QFrame):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("rail")
+        self.buttons = {name: IconButton(entry.icon, name.capitalize()) for name, entry in PAGES.items()}
+        group = QButtonGroup(self)
+        for number, (name, each) in enumerate(self.buttons.items()):
+            each.setCheckable(True)
+            each.setToolTip(PAGES[name].question)
+            each.setProperty("role", "small")
+            each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            each.setIconSize(QSize(22, 22))
+            each.setMinimumWidth(68)
+            group.addButton(each, number)
+        group.idClicked.connect(lambda number: self.chosen.emit(list(PAGES)[number]))
+        self.setLayout(column(*self.buttons.values(), None, gap=theme.TIGHT, margin=2 * theme.TIGHT))
+
+
+class PageStack(QStackedWidget):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self.built: dict[str, Page] = {}
+
+    def page(self, name: str) -> Page:
+        if name not in self.built:
+            page_class = getattr(import_module(f"faceprior_gui.pages.{name}"), f"{name.capitalize()}Page")
+            self.built[name] = page_class(self.state, PAGES[name].question)
+            self.addWidget(self.built[name])
+        return self.built[name]

@@ -1,0 +1,64 @@
+"""The bar that names the dataset, the features and the model, with the one Train button."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLabel, QLayout
+
+from faceprior_gui import theme
+from faceprior_gui.state import State
+from faceprior_gui.widgets import Choice, IconButton, button, chip, column, label, row, set_tip
+
+
+class TopBar(QFrame):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.setObjectName("topbar")
+        self.state = state
+        self.dataset, self.features = label(role="strong"), label(role="strong")
+        self.stale = chip("Stale")
+        set_tip(self.stale, "The settings have changed since this run. Press Train to bring it up to date.")
+        self.run, self.method = Choice("Run"), Choice("Model")
+        self.run.changed.connect(lambda number: state.choose_run(state.runs[number]))
+        self.method.changed.connect(state.choose_method)
+        self._model_title = label("Model", tone="muted")
+        self.settings = IconButton("sliders-horizontal", "Settings")
+        self.settings.setCheckable(True)
+        self.train = button("Train", state.training_wanted.emit, "primary")
+        self.train.setMinimumWidth(92)
+        names = row(_named("Dataset", self.dataset), _named("Features", self.features), gap=2 * theme.PAD)
+        layout = row(
+            names, None, self.stale, self.run, self._model_title, self.method, self.settings, self.train
+        )
+        layout.setContentsMargins(theme.MARGIN, 2 * theme.TIGHT, theme.MARGIN, 2 * theme.TIGHT)
+        self.setLayout(layout)
+        state.changed.connect(self._refresh)
+        state.settings_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        state, dataset, run = self.state, self.state.dataset, self.state.run
+        name = dataset.name if dataset else "None yet"
+        self.dataset.setText(self.dataset.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 200))
+        set_tip(self.dataset, dataset.source if dataset else "")
+        self.features.setText(self._features())
+        self.run.set_options({number: state.run_name(each) for number, each in enumerate(state.runs)})
+        self.run.set_value(state.runs.index(run) if run else None)
+        self.run.setVisible(len(state.runs) > 1)
+        self.method.set_options(list(run.verifiers) if run else ["not trained yet"])
+        self.method.set_value(state.method)
+        self.method.setEnabled(run is not None)
+        self.stale.setVisible(run is not None and state.is_stale(run))
+        self.train.setEnabled(dataset is not None and not state.training.running)
+        self.train.setText("Training…" if state.training.running else "Train")
+
+    def _features(self) -> str:
+        if self.state.dataset is None:
+            return "None yet"
+        settings = self.state.run.settings if self.state.run else self.state.resolved
+        if settings.features is None:
+            return "From the file"
+        aligned = "as cropped" if settings.aligner == "none" else f"aligned by {settings.aligner}"
+        return f"{settings.features}, {aligned}"
+
+
+def _named(title: str, value: QLabel) -> QLayout:
+    return column(label(title, "small", "muted"), value, gap=0)

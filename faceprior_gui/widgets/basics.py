@@ -1,0 +1,163 @@
+"""Labels, buttons, layouts and cards. Text is always plain, so that users' names are never markup."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from faceprior_gui import theme
+
+Box = TypeVar("Box", bound=QBoxLayout)
+# A widget or layout; the same with its share of the spare room; or None, for empty room that stretches.
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def row(*parts: Part, gap: int = theme.GAP, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, gap, margin)
+
+
+def column(*parts: Part, gap: int = theme.GAP, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap, margin)
+
+
+def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
+    box.setSpacing(gap)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        item, share = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, share)
+        else:
+            box.addWidget(item, share)
+    return box
+
+
+def label(text: str = "", role: str = "body", tone: str = "text", *, wrap: bool = False) -> QLabel:
+    """`role` is a size of type in the theme, and `tone` the meaning of a colour."""
+    result = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    result.setProperty("role", role)
+    result.setProperty("tone", tone)
+    return result
+
+
+def chip(text: str = "") -> QLabel:
+    """A small mark that asks for attention, such as "Stale"."""
+    result = label(text, "caption", "warning")
+    result.setObjectName("chip")
+    result.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+    return result
+
+
+def set_tone(widget: QLabel, tone: str) -> None:
+    widget.setProperty("tone", tone)
+    widget.style().polish(widget)
+
+
+def tip(text: str) -> str:
+    """A tooltip that shows `text` as it is."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def set_tip(widget: QWidget, text: str) -> None:
+    widget.setToolTip(tip(text))
+
+
+def button(text: str, on_click: Callable[[], object], kind: str = "plain") -> QPushButton:
+    """`kind` is "plain", "primary" or "quiet"."""
+    result = QPushButton(text, autoDefault=False)
+    result.setProperty("kind", kind)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    result.clicked.connect(lambda: on_click())
+    return result
+
+
+class IconButton(QToolButton):
+    """An icon that follows the theme. `text` is its tooltip and its name for screen readers."""
+
+    def __init__(self, icon: str, text: str, on_click: Callable[[], object] | None = None) -> None:
+        super().__init__()
+        self.setText(text)
+        self.setToolTip(text)
+        self.setIconSize(QSize(18, 18))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.set_icon(icon)
+        self.toggled.connect(self._tint)
+        theme.current.changed.connect(self._tint)
+        if on_click:
+            self.clicked.connect(lambda: on_click())
+
+    def set_icon(self, name: str) -> None:
+        self._name = name
+        self._tint()
+
+    def _tint(self) -> None:
+        self.setIcon(theme.icon(self._name, "accent" if self.isChecked() else "muted"))
+
+
+class Card(QFrame):
+    """A titled surface. Add content to `body`, and controls to `tools`, which sits beside the title."""
+
+    def __init__(self, title: str = "", hint: str = "") -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.title = label(role="heading")
+        self.hint = label(role="caption", tone="muted", wrap=True)
+        self.tools = row(gap=2 * theme.TIGHT)
+        self.body = column(gap=2 * theme.TIGHT)
+        self.title.setMinimumHeight(28)
+        header = column(row(self.title, None, self.tools), self.hint, gap=0)
+        layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
+        layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, theme.PAD, theme.GAP)
+        self.setLayout(layout)
+        self.set_text(title, hint)
+
+    def set_text(self, title: str | None = None, hint: str | None = None) -> None:
+        for widget, text in ((self.title, title), (self.hint, hint)):
+            if text is not None:
+                widget.setText(text)
+                widget.setVisible(bool(text))
+        self.setAccessibleName(self.title.text())
+        self.setAccessibleDescription(self.hint.text())
+
+
+class EmptyState(QWidget):
+    """Says what to do next, with a button that does it where there is one."""
+
+    def __init__(self, text: str = "", icon: str = "chart-line") -> None:
+        super().__init__()
+        self._icon_name = icon
+        self._action: Callable[[], object] = lambda: None
+        self._icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.text = label(text, tone="muted", wrap=True)
+        self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = button("", lambda: self._action())
+        middle = row(None, (self.text, 6), None)
+        self.setLayout(column(None, self._icon, middle, row(None, self.button, None), None))
+        self.button.hide()
+        self._tint()
+        theme.current.changed.connect(self._tint)
+
+    def say(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.text.setText(text)
+        self.button.setVisible(action is not None)
+        if action:
+            self.button.setText(action[0])
+            self._action = action[1]
+
+    def _tint(self) -> None:
+        self._icon.setPixmap(theme.icon(self._icon_name, "faint").pixmap(32, 32))

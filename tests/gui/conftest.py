@@ -1,0 +1,86 @@
+"""One small trained study for all tests of the window, and a window that fails a test on any fault."""
+
+import gc
+import shutil
+import sys
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from faceprior.base.steps import run
+from faceprior.study.settings import Settings
+from faceprior.study.study import Study
+from faceprior_gui import jobs, launch, theme
+from faceprior_gui.saving import preferences
+from faceprior_gui.window import Window
+from faceprior_resources import SAMPLE
+
+PATIENCE = 180_000  # milliseconds
+
+
+@pytest.fixture(scope="session")
+def app(qapp):
+    interval = sys.getswitchinterval()
+    launch.prepare(qapp, "light")
+    gc.enable()  # for the other tests of the session; `window` turns it off again
+    sys.setswitchinterval(interval)
+    return qapp
+
+
+@pytest.fixture(scope="session")
+def small_folder(tmp_path_factory):
+    """Sixteen people of the sample, with six photos each."""
+    folder = tmp_path_factory.mktemp("faces") / "small"
+    for person in sorted(path for path in SAMPLE.iterdir() if path.is_dir())[:16]:
+        (folder / person.name).mkdir(parents=True)
+        for photo in sorted(person.iterdir())[:6]:
+            shutil.copy(photo, folder / person.name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_study(small_folder):
+    """Every method of the sample, trained on `small_folder`."""
+    settings = Settings(features="lbp", aligner="none", dim=20)
+    return run(run(Study.of_data(small_folder)).trained(settings))
+
+
+@pytest.fixture
+def window(app, qtbot):
+    """A shown window with no data. `window.failures` holds what it has reported."""
+    gc.disable()
+    preferences().clear()
+    window = Window(interactive=True)
+    window.failures = []
+    jobs.hub.failed.connect(window.failures.append)
+    window.resize(1280, 720)
+    window.show()
+    yield window
+    jobs.hub.failed.disconnect(window.failures.append)
+    faults = [failure.report for failure in window.failures if failure.unexpected]
+    window.state.set_modified(False)
+    window.close()
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    theme.set_mode("light")
+    gc.enable()
+    assert not faults, faults[0]
+
+
+@pytest.fixture
+def settle(window, qtbot):
+    """Call it to wait until every job is done and the page shows the result."""
+
+    def wait():
+        for _ in range(3):
+            qtbot.wait(1)
+            qtbot.waitUntil(lambda: window.settled, timeout=PATIENCE)
+
+    return wait
+
+
+@pytest.fixture
+def trained(window, small_study):
+    """The window, holding `small_study`."""
+    window.state.set_study(small_study)
+    return window
