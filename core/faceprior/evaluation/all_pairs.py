@@ -66,8 +66,8 @@ def low_far_curve(faces: Embedded, exact_below: float) -> Steps[Curve]:
 def exact_curve(faces: Embedded) -> Steps[Curve]:
     """The curve alone, for tests that need no pairs."""
     counter = _Counter((yield from faces.matched()).scores)
-    for _, _, scores in faces.mismatched_tiles():
-        counter.add(scores[~np.isnan(scores)])
+    for scores in faces.mismatched():
+        counter.add(scores)
         yield Step(STAGE)
     return counter.curve(counter.counts() / faces.counts()[1])
 

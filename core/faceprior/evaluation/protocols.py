@@ -9,7 +9,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Steps, relay
+from faceprior.base.steps import Steps, about
 from faceprior.data.dataset import Dataset
 from faceprior.evaluation import across_folds, plans
 from faceprior.evaluation.assessment import Assessment
@@ -134,7 +134,8 @@ def _run_fold(
     data, fold = training_set(trial.dataset, trial.train, condition), _Fold({}, {})
     for (name, dim), template in entries.items():
         model = yield from _about(name, template.clone().fit_steps(data))
-        fold.outcomes[name, dim] = yield from _measure(trial, model)
+        outcome = yield from _measure(trial, model)
+        fold.outcomes[name, dim] = replace(outcome, scale=(yield from trial.scale(model)))
         if keep_models and dim is None:
             fold.fitted[name] = model
         yield PART_DONE
@@ -144,7 +145,7 @@ def _run_fold(
 def _about(name: str, steps: Steps[T]) -> Steps[T]:
     """The same work, with the model's name on its steps and its errors."""
     try:
-        return (yield from relay(steps, lambda step: replace(step, subject=name)))
+        return (yield from about(name, steps))
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 
@@ -172,6 +173,8 @@ def _gather(plan: Plan, condition: str | None, folds: list[dict[Entry, Outcome]]
 
 def _combine(plan: Plan, setup: Setup, outcomes: list[Outcome]) -> Steps[Assessment]:
     """One model's figures over the folds, without those that the data cannot support."""
+    if any(outcome.assessment.settings != outcomes[0].assessment.settings for outcome in outcomes):
+        outcomes = [outcome.standardised() for outcome in outcomes]  # other settings give another scale
     assessment = Assessment.mean([outcome.assessment for outcome in outcomes])
     hidden = {f"vr@{far}" for far in setup.fars_left_out} | (set() if setup.faceless else {"eer_with_faces"})
     figures = {name: estimate for name, estimate in assessment.figures.items() if name not in hidden}

@@ -93,6 +93,12 @@ class Evaluation:
             adjusted[name] = replace(tests[name], p_value=floor)
         return {name: adjusted[name] for name in tests}
 
+    def condition_eers(self, name: str) -> list[tuple[str, str, float]]:
+        """A model's EER for each pair of conditions that has pairs of both kinds."""
+        table, values = self.assessments[name].by_condition, self.setup.condition_values
+        cells = () if table is None else np.ndenumerate(table)
+        return [(values[a], values[b], float(eer)) for (a, b), eer in cells if a <= b and not np.isnan(eer)]
+
     def summary(self) -> dict[str, Any]:
         """Everything but the curves, as JSON values. Rates are fractions."""
         against = {"against": self.best(self.headline), "figure": self.headline}
@@ -111,13 +117,8 @@ class Evaluation:
             result["standard_error"] = figures["accuracy"].standard_error
         result["intervals"] = {key: list(e.interval) for key, e in figures.items() if e.interval}
         result["by_fold"] = {key: list(e.folds) for key, e in figures.items() if len(e.folds) > 1}
-        if assessment.by_condition is not None:
-            values = self.setup.condition_values
-            result["by_condition"] = [
-                {"a": values[a], "b": values[b], "eer": float(eer)}
-                for (a, b), eer in np.ndenumerate(assessment.by_condition)
-                if a <= b and not np.isnan(eer)
-            ]
+        if eers := self.condition_eers(name):
+            result["by_condition"] = [{"a": a, "b": b, "eer": eer} for a, b, eer in eers]
         if name in self.sweeps:
             result["by_dimension"] = [{"dim": int(dim), **_values(f)} for dim, f in self.sweeps[name].items()]
         return result | {"settings": assessment.settings}

@@ -112,6 +112,10 @@ class Embedded:
             yield Step(STAGE)
         return PairSample.joined(parts)
 
+    def mismatched(self) -> Iterator[Array]:
+        """The score of every mismatched pair, in blocks."""
+        return (tile[~np.isnan(tile)] for _, _, tile in self.mismatched_tiles())
+
     def mismatched_tiles(self) -> Iterator[tuple[slice, slice, Array]]:
         """Blocks that hold the score of every mismatched pair once, and NaN elsewhere."""
         strips = [slice(start, min(start + TILE, len(self))) for start in range(0, len(self), TILE)]
@@ -180,7 +184,7 @@ def calibration_scores(model: PairModel, dataset: Dataset) -> Steps[tuple[Array,
     )
     matched = (yield from faces.matched()).at_most(50_000).scores
     if faces.counts()[1] <= 200_000:
-        mismatched = np.concatenate([tile[~np.isnan(tile)] for _, _, tile in faces.mismatched_tiles()])
+        mismatched = np.concatenate(list(faces.mismatched()))
     else:
         mismatched = (yield from faces.random_mismatched(100_000)).scores
     scores = np.concatenate([matched, mismatched])
