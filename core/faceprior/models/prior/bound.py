@@ -105,14 +105,19 @@ class SparseGP:
         """(c, m, n): the GP's mean at z is k(z, inducing) · this · Y."""
         return self.whiten.mT @ (self.B_inverse @ (self.whiten @ self.psi1.mT)) / self.noise
 
-    def bound(self, factors: Array, widths: Array) -> tuple[Array, Parameters]:
-        """The bound and its gradient. Views Y of `widths` (c,) enter as F (c, n, r), with FFᵀ = YYᵀ."""
+    def bound(self, factors: Array, widths: Array, rounding: float = 0.0) -> tuple[Array, Parameters]:
+        """The bound and its gradient. Views Y of `widths` (c,) enter as F (c, n, r), with FFᵀ = YYᵀ.
+
+        It is lowered by what a relative error `rounding` in Ψ₂ could add. Without that, an optimiser
+        seeks out a singular K and climbs the rounding errors.
+        """
         p, n, width = self.p, self.p.mean.shape[-2], widths[..., None, None]
         projected = self.whiten @ (self.psi1.mT @ factors) / self.noise
         solved = self.B_inverse @ projected
         explained = _inner(projected, solved)
         total = _inner(factors, factors) / p.noise
-        unspanned = n * p.signal / p.noise - np.einsum("...ii", self.C)
+        doubt = (rounding * n * p.signal**2 / p.noise)[..., None, None] * (self.whiten @ self.whiten.mT)
+        unspanned = n * p.signal / p.noise - _trace(self.C - doubt)
         sign, log_det = np.linalg.slogdet(self.eye + self.C)
         log_det = np.where(sign > 0, log_det, np.inf)  # rounding has swamped Ψ₂
         views = explained - total - widths * (n * np.log(2 * np.pi * p.noise) + log_det + unspanned)
@@ -124,14 +129,14 @@ class SparseGP:
         by = self._through_kernels(
             factors @ (solved.mT @ self.whiten) / self.noise,
             self._by_pair(by_psi2 / self.noise),
-            self._by_pair(by_psi2 - width * self.C),
+            self._by_pair(by_psi2 - width * (self.C - doubt)),
         )
         return (views.sum(axis=-1) - divergence) / 2, Parameters(
             mean=by[0] - p.mean,
             variance=by[1] + (1 / p.variance - 1) / 2,
             inducing=by[2],
             weights=by[3],
-            signal=by[4] - widths * n / p.noise / 2,
+            signal=by[4] - widths * (n / p.noise / 2 + _trace(doubt) / p.signal),
             noise=by_noise / p.noise / 2,
         )
 
@@ -166,3 +171,7 @@ class SparseGP:
 
 def _inner(a: Array, b: Array) -> Array:
     return np.einsum("...ij,...ij->...", a, b)
+
+
+def _trace(a: Array) -> Array:
+    return np.einsum("...ii->...", a)

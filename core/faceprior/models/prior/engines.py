@@ -5,6 +5,7 @@ Both take people of one shape, whose views are centred and have unit variance.
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,12 @@ from faceprior.models.prior.ascent import ascend
 from faceprior.models.prior.bound import Parameters, SparseGP
 
 HELD_STEPS = 30  # with the noise held low, or MRD explains everything as noise
-TOLERANCE = 2e-5  # nats for each observed number
-START_NOISE = 0.05
+TOLERANCE = 1e-4  # nats for each observed number
+ROUNDING = 3e-14
+START_NOISE = (0.05, 0.7)
 # Left free, a few rows drive the weights to 10¹⁴ and the noise to 0.
 LOWEST = Parameters(*np.array([-1e3, 1e-9, -1e3, 1e-9, 1e-3, 1e-6]))
-HIGHEST = Parameters(*np.array([1e3, 10, 1e3, 1e3, 1e3, 10]))
+HIGHEST = Parameters(*np.array([1e3, 10, 1e3, 1e3, 1e3, np.inf]))
 
 Views = Sequence[Array]  # c arrays (n, D_j)
 Fit = tuple[Parameters, Array]  # and the bound by step
@@ -51,13 +53,15 @@ def starting_point(factors: Array, widths: Array, latent_dim: int, n_inducing: i
     mean, shares = 0.1 * rng.standard_normal((n, latent_dim)), np.zeros((c, latent_dim))
     mean[:, : len(turn)] = np.sqrt(n) * axes @ turn
     shares[:, : len(turn)] = np.sum(turn * (grams @ turn), axis=1)
+    # Where columns far outnumber rows, the smallest eigenvalue that centring leaves is the noise.
+    floor = n * np.linalg.svd(factors, compute_uv=False)[:, : n - 1][:, -1] ** 2
     return Parameters(
         mean=mean,
         variance=np.full_like(mean, 0.05),
         inducing=rng.permutation(mean)[:n_inducing],
         weights=0.5 * shares + 1e-4,
         signal=np.ones(c),
-        noise=np.full(c, START_NOISE),
+        noise=np.clip(floor * (1 - n / widths), *START_NOISE),
     )
 
 
@@ -90,52 +94,50 @@ class _Coordinates:
         return self.join([by.mean, p.variance * by.variance, by.inducing, *kernel])
 
     def inverse_curvature(self, p: Parameters, widths: Array) -> Array:
-        """Roughly the inverse Fisher information, which spans many orders of magnitude."""
+        """Roughly the inverse Fisher information, which spans many orders of magnitude.
+
+        The latent points' is that of their Gaussians. The others have the right form, with trial factors.
+        """
         n, m = p.mean.shape[1], p.inducing.shape[1]
+        blur = p.variance.mean(axis=1, keepdims=True)
+        cost_of_blur = p.weights * (n * blur) * (widths * p.signal / p.noise)[..., None]
         ones = np.ones_like(p.noise)
-        inducing = np.broadcast_to(p.variance.mean(axis=1, keepdims=True), p.inducing.shape)
-        use = (
-            p.weights
-            * (n * p.variance.mean(axis=1, keepdims=True))
-            * (widths * p.signal / p.noise)[..., None]
-        )
-        weights = 1 / (0.1 + np.minimum(use, widths[:, None] * m) * K[1])
         return self.join(
-            [
-                p.variance,
-                np.full_like(p.mean, 2),
-                K[0] * inducing,
-                weights,
-                ones * K[2] / (m * widths),
-                ones * 2 / (n * widths),
-            ]
+            Parameters(
+                mean=p.variance,
+                variance=np.full_like(p.mean, 2),
+                inducing=np.repeat(10 * blur, m, axis=1),
+                weights=1 / (0.1 + 4 * np.minimum(cost_of_blur, widths[:, None] * m)),
+                signal=ones * (10 / m / widths),
+                noise=ones * (2 / n / widths),
+            )
         )
 
 
-K = [1, 0.5, 2]
-
-
-def native(people: Sequence[Views], starts: Sequence[Parameters], max_steps: int) -> list[Fit]:
+def native(
+    people: Sequence[Views], starts: Sequence[Parameters], max_steps: int, max_noise: float
+) -> list[Fit]:
     factors = np.stack([factors_of(views) for views in people])
     widths = np.array([view.shape[1] for view in people[0]], float)
     space = _Coordinates(starts[0])
 
-    def objective(x: Array, who: Array) -> tuple[Array, Array, Array]:
+    def objective(x: Array, who: Array, noise_is_free: bool = True) -> tuple[Array, Array, Array]:
         p = space.parameters(x)
-        value, gradient = SparseGP(p).bound(factors[who], widths)
+        value, gradient = SparseGP(p).bound(factors[who], widths, ROUNDING)
+        gradient.noise[:] *= noise_is_free
         return value, space.gradient(p, gradient), space.inverse_curvature(p, widths)
 
-    def box(**fixed: Array) -> tuple[Array, Array]:
-        return space.of(LOWEST._replace(**fixed)), space.of(HIGHEST._replace(**fixed))
-
+    box = space.of(LOWEST), space.of(HIGHEST._replace(noise=np.array(max_noise)))
     tolerance = TOLERANCE * factors.shape[2] * widths.sum()
     x = np.stack([space.of(start) for start in starts])
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
-        x, held = ascend(objective, x, box(noise=starts[0].noise), HELD_STEPS, tolerance)
-        x, freed = ascend(objective, x, box(), max_steps, tolerance)
+        x, held = ascend(partial(objective, noise_is_free=False), x, box, HELD_STEPS, tolerance)
+        x, freed = ascend(objective, x, box, max_steps, tolerance)
     found = space.parameters(x)
+    bounds, _ = SparseGP(found).bound(factors, widths)
     return [
-        (Parameters(*(part[i] for part in found)), np.concatenate([held[i], freed[i]])) for i in range(len(x))
+        (Parameters(*(part[i] for part in found)), np.concatenate([held[i], freed[i][1:], [bound]]))
+        for i, bound in enumerate(bounds)
     ]
 
 
@@ -157,12 +159,12 @@ def gpy_model(views: Views, p: Parameters) -> Any:
     )
 
 
-def gpy(people: Sequence[Views], starts: Sequence[Parameters], max_steps: int) -> list[Fit]:
+def gpy(people: Sequence[Views], starts: Sequence[Parameters], max_steps: int, max_noise: float) -> list[Fit]:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return [_fit_gpy(gpy_model(*both), max_steps) for both in zip(people, starts, strict=True)]
+        return [_fit_gpy(gpy_model(*both), max_steps, max_noise) for both in zip(people, starts, strict=True)]
 
 
-def _fit_gpy(model: Any, max_steps: int) -> Fit:
+def _fit_gpy(model: Any, max_steps: int, max_noise: float) -> Fit:
     bounds: list[float] = []
     model.add_observer(model, lambda *_, **__: bounds.append(model.log_likelihood().item()), priority=-np.inf)
     for view in model.bgplvms:
@@ -170,6 +172,8 @@ def _fit_gpy(model: Any, max_steps: int) -> Fit:
     model.optimize(max_iters=HELD_STEPS)
     for view in model.bgplvms:
         view.likelihood.unfix()
+        if max_noise < np.inf:
+            view.likelihood.variance.constrain_bounded(LOWEST.noise, max_noise, warning=False)
     model.optimize(max_iters=max_steps)
     found = Parameters(
         mean=np.array(model.X.mean),
@@ -182,7 +186,7 @@ def _fit_gpy(model: Any, max_steps: int) -> Fit:
     return found, np.append(np.fmax.accumulate(bounds)[:-1], model.log_likelihood())
 
 
-ENGINES: dict[str, Callable[[Sequence[Views], Sequence[Parameters], int], list[Fit]]] = {
+ENGINES: dict[str, Callable[[Sequence[Views], Sequence[Parameters], int, float], list[Fit]]] = {
     "native": native,
     "gpy": gpy,
 }

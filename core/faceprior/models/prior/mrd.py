@@ -75,8 +75,11 @@ class MRD:
         if min(self.latent_dim, self.n_inducing, self.max_iter) < 1 or not 0 <= self.delta < 1:
             raise InputError("MRD needs latent_dim, n_inducing and max_iter of 1 or more, and 0 ≤ delta < 1.")
 
-    def fit_alike(self, people: Sequence[Views]) -> list[Posterior]:
-        """Independent fits of several people, whose views have the same shapes."""
+    def fit_alike(self, people: Sequence[Views], max_noise: float = np.inf) -> list[Posterior]:
+        """Independent fits of several people, whose views have the same shapes.
+
+        `max_noise` is the share of a view's variance that may be left as noise.
+        """
         self.check_settings()
         scaled, log_jacobians = zip(*map(standardised, people), strict=True)
         widths = np.array([view.shape[1] for view in people[0]])
@@ -84,7 +87,8 @@ class MRD:
             starting_point(factors_of(views), widths, self.latent_dim, self.n_inducing, self.random_state)
             for views in scaled
         ]
-        fits = ENGINES[self.engine](scaled, starts, self.max_iter)
+        starts = [start._replace(noise=np.minimum(start.noise, 0.9 * max_noise)) for start in starts]
+        fits = ENGINES[self.engine](scaled, starts, self.max_iter, max_noise)
         if not all(np.isfinite(history[-1]) for _, history in fits):
             raise InputError("MRD's bound is not finite. Try fewer latent dimensions or inducing points.")
         return [

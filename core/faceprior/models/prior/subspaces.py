@@ -21,6 +21,8 @@ from faceprior.models.prior.segmentation import DELTA, Role, segment
 
 MIN_IMAGES = 4  # two views of two rows
 MAX_IMAGES = 600  # of one person, since matching rows costs their cube
+# Caps on the share of a view that is noise. A few rows cannot tell it from signal, and would be all noise.
+NOISE_PER_ROW, MAX_NOISE = 0.1, 0.8
 HISTORY_POINTS = 32
 BATCH_WORK = 60_000  # numbers in a batch's largest arrays: enough to hide Python's cost, yet prompt to cancel
 
@@ -240,8 +242,9 @@ def _batches(layouts: list[Layout], mrd: MRD) -> list[list[Layout]]:
 
 def _fit_batch(mrd: MRD, faces: Array) -> list[Posterior | str]:
     """Each person's fit, or why it failed. A failure is narrowed down by halves."""
+    max_noise = min(NOISE_PER_ROW * faces.shape[2], MAX_NOISE)
     try:
-        return [*mrd.fit_alike([list(person) for person in faces])]
+        return [*mrd.fit_alike([list(person) for person in faces], max_noise)]
     except (ValueError, ArithmeticError) as error:  # with InputError and LinAlgError
         if len(faces) == 1:
             return [f"MRD failed: {error}"]

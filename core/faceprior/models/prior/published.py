@@ -1,0 +1,155 @@
+"""The learned face prior as published (Lu and Tang 2014, equations 1 to 12)."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps
+from faceprior.base.stored import stored
+from faceprior.models.frontend import FrontEnd, Prepared
+from faceprior.models.joint_bayesian import BehindJointBayesian
+from faceprior.models.prior.lso import OBJECTIVES, GPMixture, Projection, maximise
+from faceprior.models.prior.mixture import Gaussians, MixtureRatio
+from faceprior.models.prior.pairs import Correspondences, Pairs, draw_pairs, shared_latents
+from faceprior.models.prior.reporting import Report, reported
+from faceprior.models.prior.segmentation import DELTA
+from faceprior.models.prior.subspaces import MIN_IMAGES, learn_subspaces
+from faceprior.models.quadratic import Scorer
+from faceprior.models.training import MAX_DIM, TrainingSet
+from faceprior.models.tuning import Choice
+
+STAGES = ("Matched pairs", "Mismatched pairs")
+DIM = 40  # a component's covariance comes from its few hundred pairs, which cannot fill many more
+MRD_DIM = 100  # principal components that MRD sees
+PAIRS_PER_IMAGE = 3
+PAIRS = (600, 4000)  # the range of the default K
+MAX_PAIRS, MAX_COMPONENTS = 100_000, 100
+HELD_OUT_PAIRS = 500
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class PairMixture:
+    """What was learned from the matched pairs, or from the mismatched ones."""
+
+    rows: Array  # (K, 2) training rows
+    mirrored: Array  # (K, 2) bool: the mirror image of that row
+    latents: Array  # (K, 2Q_S): the first face's coordinates, then the second's
+    assignment: Array  # (K,) components
+    latent: Gaussians  # equation 8
+    observed: Gaussians  # equation 9
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class PublishedPrior(BehindJointBayesian):
+    """An MRD for each person, then a GP mixture each for matched and for mismatched pairs.
+
+    `n_views` is c where no condition names the views, `n_components` is L and `n_pairs` is K.
+    `objective` is "lso" (equation 11) or "likelihood" (equation 10).
+    """
+
+    n_views: int = 2
+    n_components: int = 4
+    latent_dim: int = 6
+    delta: float = DELTA
+    engine: str = "native"
+    n_pairs: int | None = None
+    objective: str = "lso"
+    n_iter: int = 15
+
+    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
+        self._check()
+        settings = {name: choice.start for name, choice in (yield from super()._choices(data)).items()}
+        settings["dim"] = min(settings["dim"], DIM)
+        settings["n_pairs"] = int(np.clip(PAIRS_PER_IMAGE * len(data.X), *PAIRS))
+        return {name: Choice((value,), value) for name, value in settings.items()}
+
+    def _check(self) -> None:
+        if self.objective not in OBJECTIVES:
+            raise InputError(f"There is no objective {self.objective!r}. Choose {' or '.join(OBJECTIVES)}.")
+        limits = {
+            "n_components": (1, MAX_COMPONENTS),
+            "n_pairs": (2, MAX_PAIRS),
+            "dim": (1, MAX_DIM),
+            "delta": (0, 1),
+        }
+        for name, (least, most) in limits.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
+
+    def prepare(self, data: TrainingSet) -> Steps[tuple[FrontEnd, Prepared]]:
+        """Also learns `subspaces_`. Every face and mirror image is kept, since any may stand in a view."""
+        front, _ = yield from super().prepare(data)
+        space = yield from data.principal(self.front_settings.dim)
+        n, dim = len(data.X), front.axes.shape[1]
+        key = ("subspaces", self.n_views, self.latent_dim, self.engine, self.random_state)
+        if key not in data.memo:
+            Z = space.coordinates[:, :MRD_DIM]
+            data.memo[key] = yield from learn_subspaces(
+                Z[:n],
+                data.people,
+                data.conditions,
+                None if data.mirrored is None else Z[n:],
+                n_views=self.n_views,
+                latent_dim=self.latent_dim,
+                engine=self.engine,
+                seed=self.random_state,
+            )
+        self.subspaces_ = data.memo[key]
+        scales = np.linalg.norm(front.axes, axis=0) / np.linalg.norm(space.axes[:, :dim], axis=0)
+        is_mirror, rows = np.divmod(np.arange(len(space.coordinates)), n)
+        X = front.finish(space.coordinates[:, :dim] * scales)
+        return front, Prepared(X, data.people[rows], rows, is_mirror == 1)
+
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        if len(self.subspaces_) < 2:
+            raise InputError(
+                f"The published prior needs two people with {MIN_IMAGES} different images each, counting "
+                "mirror images. Add images, or use the method 'prior'."
+            )
+        assert self.n_pairs is not None
+        rng = np.random.default_rng(self.random_state)
+        training, held_out = self._correspondences(faces).set_some_aside(rng)
+        pairs = draw_pairs(training, self.n_pairs, rng, self.mirrors)
+        checks = (None, None) if held_out is None else draw_pairs(held_out, HELD_OUT_PAIRS, rng, self.mirrors)
+        mixtures = []
+        for job in zip(STAGES, pairs, checks, strict=True):
+            mixtures.append((yield from reported(partial(self._mixture, *job))))
+        self.matched_, self.mismatched_ = mixtures
+        return MixtureRatio(self.matched_.observed, self.mismatched_.observed)
+
+    def _correspondences(self, faces: Prepared) -> Correspondences:
+        return shared_latents(self.subspaces_, self.delta, faces)
+
+    def _mixture(self, stage: str, pairs: Pairs, held_out: Pairs | None, report: Report) -> PairMixture:
+        """Section 4, for one category of pairs."""
+        report(Step(stage))
+        mixture = GPMixture.of(pairs.latents, pairs.faces, self.n_components, self.random_state)
+        best = maximise(
+            mixture,
+            self.objective,
+            self.n_iter,
+            on_gain=lambda projection: report(Step(stage, values=_curves(projection, held_out))),
+            tick=lambda: report(Step(stage)),
+        )
+        return PairMixture(
+            pairs.rows,
+            pairs.mirrored,
+            pairs.latents,
+            mixture.assignment,
+            mixture.latent_mixture,
+            best.observed,
+        )
+
+
+def _curves(projection: Projection, held_out: Pairs | None) -> dict[str, float]:
+    kernel = projection.kernel
+    values = {"LSO": projection.value("lso"), "equation 10": projection.value("likelihood")}
+    if held_out is not None:
+        values["held-out likelihood"] = projection.held_out(held_out.faces)
+    values |= {"signal variance": kernel.signal, "noise variance": kernel.noise}
+    return values | {f"length scale {q + 1}": weight**-0.5 for q, weight in enumerate(kernel.weights)}
