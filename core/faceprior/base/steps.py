@@ -5,7 +5,7 @@ Closing the generator cancels the work, so work should yield about twice a secon
 
 from collections.abc import Callable, Generator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -34,6 +34,11 @@ def relay(steps: Steps[T], change: Callable[[Step], Step]) -> Steps[T]:
             except StopIteration as finished:
                 return finished.value
             yield change(step)
+
+
+def about(subject: str, steps: Steps[T]) -> Steps[T]:
+    """The same work, with its steps marked as being about `subject`."""
+    return relay(steps, lambda step: replace(step, subject=subject))
 
 
 def run(steps: Steps[T], on_step: Callable[[Step], object] = lambda step: None) -> T:

@@ -1,0 +1,37 @@
+"""Commands about models."""
+
+from pathlib import Path
+
+import click
+
+from faceprior.cli import options
+from faceprior.cli.output import finish, note, print_table
+from faceprior.faces.catalog import ALIGNERS, FEATURES
+from faceprior.models.registry import METHODS
+from faceprior.study.settings import Settings
+
+
+@click.command()
+@options.data
+@click.option(
+    "--method", type=options.METHOD, default="prior", metavar="NAME", help="See 'faceprior methods'."
+)
+@options.output("FILE")
+@options.training
+@options.scheduler
+def train(data: str, identity: str | None, method: str, output: Path, settings: Settings) -> None:
+    """Train and calibrate a model, and write it to a file."""
+    from faceprior.study import training
+
+    options.spare(output, data)
+    verifier = finish(training.train(options.load_with_features(data, identity, settings), method, settings))
+    verifier.save(output)
+    note(f"Wrote {method} to {output}, calibrated on {verifier.reference}.")
+
+
+@click.command()
+def methods() -> None:
+    """List the methods, features and aligners."""
+    print_table("Methods", ["Name", "What it is"], [(name, m.summary) for name, m in METHODS.items()])
+    print_table("Features", ["Name", "What it is"], FEATURES.items())
+    print_table("Aligners", ["Name", "What it is"], ALIGNERS.items())

@@ -1,0 +1,159 @@
+"""Options that several commands share, and the dataset that they describe."""
+
+import functools
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from faceprior.base.errors import InputError
+from faceprior.base.workers import cluster
+from faceprior.cli.output import finish, note
+from faceprior.faces.catalog import ALIGNERS, BUILTIN_FEATURES, FEATURES
+from faceprior.models.registry import METHODS
+from faceprior.study.settings import Settings
+
+if TYPE_CHECKING:
+    from faceprior.data.dataset import Dataset
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+COUNT = click.IntRange(min=1)
+METHOD = click.Choice(list(METHODS), case_sensitive=False)
+
+
+class Several(click.ParamType):
+    """Values of one type, separated by commas."""
+
+    name = "list"
+
+    def __init__(self, each: click.ParamType) -> None:
+        self.each = each
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
+        words = value.replace(",", " ").split() if isinstance(value, str) else value
+        return tuple(self.each.convert(word, param, ctx) for word in words)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda made, add: add(made), reversed(decorators), command)
+
+
+def lower(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    return value and value.strip().lower()
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+model = click.option("--model", metavar="FILE", help="A model file, in place of the shipped prior.")
+data = _together(
+    click.argument("data"),
+    click.option("--identity", metavar="COLUMN", help="The column that names the people."),
+)
+pipeline = _together(
+    click.option(
+        "--features",
+        metavar="NAME",
+        callback=lower,
+        help=f"{', '.join(FEATURES)}, or several joined by '+'.  [default: sface, else {BUILTIN_FEATURES}]",
+    ),
+    click.option(
+        "--aligner",
+        type=click.Choice(list(ALIGNERS), case_sensitive=False),
+        help="Use none for faces that are already cropped.  [default: yunet, else builtin]",
+    ),
+)
+_training = _together(
+    pipeline,
+    click.option(
+        "--condition", metavar="COLUMN", help="The column of views; '' for none.  [default: the first]"
+    ),
+    click.option("--leave-out", "left_out", metavar="PATH", multiple=True, help="An image to ignore."),
+    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="One seed gives one result."),
+    click.option("--dim", type=COUNT, help="PCA dimensions.  [default: chosen on held-out people]"),
+    click.option("--components", "n_components", type=COUNT, help="The prior's mixture components, L."),
+    click.option("--views", "n_views", type=click.IntRange(min=2), help="MRD's views, c, without labels."),
+    click.option("--latent-dim", type=COUNT, help="MRD's latent dimensions, Q."),
+    click.option("--delta", type=click.FloatRange(0, 1), help="The ARD threshold, δ."),
+    click.option("--engine", type=click.Choice(["native", "gpy"]), help="What fits MRD."),
+    click.option("--form", type=click.Choice(["default", "printed"]), help="The form of BJB."),
+)
+
+
+def training(command: Command) -> Command:
+    """Adds the options of training, and gives the command one `settings` for them all."""
+
+    @functools.wraps(command)
+    def with_settings(**given: Any) -> Any:
+        chosen = {f.name: given.pop(f.name) for f in fields(Settings) if f.name in given}
+        return command(settings=Settings(**chosen), **given)
+
+    return _training(with_settings)
+
+
+def scheduler(command: Command) -> Command:
+    """Adds --scheduler, and runs the command on that cluster."""
+
+    @functools.wraps(command)
+    def on_cluster(scheduler: str | None, **given: Any) -> Any:
+        with cluster(scheduler) if scheduler else nullcontext():
+            return command(**given)
+
+    help = "Run on this Dask cluster, which will be sent the photos."
+    return click.option("--scheduler", metavar="ADDRESS", help=help)(on_cluster)
+
+
+def writable(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
+    """Finds out before the work, and not after it, that a result has nowhere to go."""
+    if value is None:
+        return None
+    path = Path(value).expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Create it, or write somewhere else.")
+    return path
+
+
+def output(metavar: str) -> Decorator:
+    return click.option(
+        "-o", "--output", required=True, metavar=metavar, callback=writable, help="Where to write."
+    )
+
+
+def spare(output: Path | None, *inputs: str | None) -> None:
+    """Refuse to write a result over the files that it is made from."""
+    for source in (Path(name).expanduser() for name in inputs if name):
+        if output and output.exists() and source.exists() and output.samefile(source):
+            raise InputError(f"{output} is also an input, and would be lost. Write to another file.")
+
+
+def load(data: str, identity: str | None) -> "Dataset":
+    from faceprior.data.loading import load_steps
+
+    return finish(load_steps(data, identity))
+
+
+def load_with_features(data: str, identity: str | None, settings: Settings) -> "Dataset":
+    """The dataset as `settings` describe it, with a word on what was skipped."""
+    from faceprior.study.pipelines import with_features
+    from faceprior.study.training import kept_rows
+
+    dataset = load(data, identity)
+    if unknown := set(settings.left_out).difference(dataset.paths):
+        raise InputError(
+            f"{dataset.name} has no image {min(unknown)}. Give paths such as {dataset.paths[0]}."
+        )
+    if settings.left_out:
+        dataset = dataset.subset(kept_rows(dataset, settings))
+    dataset = finish(with_features(dataset, settings.features, settings.aligner))
+    if dataset.skipped:
+        first = dataset.skipped[0]
+        note(
+            f"Skipped {len(dataset.skipped):,} ('faceprior inspect' lists them). {first.path}: {first.reason}"
+        )
+    return dataset

@@ -1,0 +1,68 @@
+"""Results go to standard output, and progress and notes to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from faceprior.base.steps import Step, Steps, run
+
+if TYPE_CHECKING:
+    from faceprior.evaluation.tables import ResultTable
+
+T = TypeVar("T")
+
+
+def finish(steps: Steps[T]) -> T:
+    """Do the work, with a progress bar on a terminal."""
+    if not sys.stderr.isatty():
+        return run(steps)
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+    with progress.Progress(
+        *columns, progress.TimeRemainingColumn(), console=Console(stderr=True), transient=True
+    ) as bars:
+
+        def show(step: Step) -> None:
+            title = f"{step.subject}: {step.stage}" if step.subject else step.stage
+            if [task.description for task in bars.tasks] != [title]:
+                for task_id in bars.task_ids:
+                    bars.remove_task(task_id)
+                bars.add_task(title, total=None)
+            bars.update(bars.task_ids[0], completed=step.done, total=step.total or None)
+
+        return run(steps, show)
+
+
+def note(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[str]], notes: Sequence[str] = ()
+) -> None:
+    """A table that is never cut to fit, in which users' text stays text."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    console = Console(markup=False, emoji=False, highlight=False, width=10_000)
+    console.print(title, style="bold")
+    console.print(table)
+    console.print("".join(f"{line}\n" for line in notes), style="dim")
+
+
+def print_result(table: "ResultTable") -> None:
+    rows = ([f"{cell.text} {cell.detail}".strip() for cell in row] for row in table.rows)
+    print_table(table.title, table.header, rows, table.notes)

@@ -1,0 +1,82 @@
+"""Commands that judge pairs."""
+
+import math
+from pathlib import Path
+
+import click
+
+from faceprior.cli import options
+from faceprior.cli.output import finish, note, print_json
+from faceprior.study.verdict import BOUND, DISCLAIMER
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@options.model
+@options.pipeline
+@click.option("--face-a", type=options.COUNT, default=1, help="The face in A; 1 is the large central one.")
+@click.option("--face-b", type=options.COUNT, default=1, help="The face in B.")
+@click.option(
+    "--bound", type=click.FloatRange(0, 100), default=BOUND, help="A smaller |log10 LR| is inconclusive."
+)
+@options.as_json
+def verify(
+    a: str,
+    b: str,
+    model: str | None,
+    features: str | None,
+    aligner: str | None,
+    face_a: int,
+    face_b: int,
+    bound: float,
+    as_json: bool,
+) -> None:
+    """Say whether two photos show one person."""
+    from faceprior.study.verify import verify_steps
+
+    verdict = finish(verify_steps(a, b, model, features, aligner, (face_a - 1, face_b - 1), bound))
+    if as_json:
+        print_json(verdict.summary())
+        return
+    click.secho(verdict.verdict, bold=True, nl=False)
+    click.echo(f"  (log10 LR {verdict.log10_lr:+.2f}, probability {verdict.probability:.4f} at even odds)")
+    model_line = (
+        f"Model: {verdict.method}, with {verdict.features} features and the aligner {verdict.aligner}."
+    )
+    click.echo("\n".join([verdict.sentence, verdict.errors_sentence, *verdict.notes, model_line, DISCLAIMER]))
+
+
+@click.command()
+@options.data
+@click.option(
+    "--pairs", "pairs_file", required=True, metavar="FILE", help="A CSV with a and b, or pairs.txt."
+)
+@options.model
+@options.pipeline
+@options.output("OUT.csv")
+@options.scheduler
+def score(
+    data: str,
+    identity: str | None,
+    pairs_file: str,
+    model: str | None,
+    features: str | None,
+    aligner: str | None,
+    output: Path,
+) -> None:
+    """Write the log10 likelihood ratio of each listed pair."""
+    from faceprior.data.pairs import load_pairs
+    from faceprior.data.tables import write_csv
+    from faceprior.study.scoring import people_known, score_pairs, verifier_for
+
+    options.spare(output, data, pairs_file, model)
+    dataset = options.load(data, identity)
+    pairs = load_pairs(pairs_file, dataset)
+    verifier = finish(verifier_for(dataset, model, features, aligner))
+    ratios = finish(score_pairs(verifier, dataset, pairs)).tolist()
+    cells = ["" if math.isnan(ratio) else ratio for ratio in ratios]
+    write_csv(output, ["a", "b", "log10_lr"], zip(pairs.a, pairs.b, cells, strict=True))
+    note(f"Wrote {len(cells):,} pairs to {output}; {cells.count(''):,} lack a face or an image.")
+    if known := people_known(verifier, dataset, pairs):
+        note(f"The model was trained on {known:,} people of these names, so these scores are no test of it.")
