@@ -1,4 +1,4 @@
-"""Labeled Faces in the Wild: its protocol files, and downloading it."""
+"""The protocol files of Labeled Faces in the Wild."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,11 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.downloads import fetch
 from faceprior.base.errors import InputError
-from faceprior.base.files import data_folder
-from faceprior.base.steps import Steps
-from faceprior.data.archives import unpack
 from faceprior.data.dataset import Dataset
 from faceprior.data.features import read_mat
 from faceprior.data.pairs import Pairs, load_pairs
@@ -21,16 +17,6 @@ BLUFR_CONFIG = "blufr_lfw_config.mat"
 PROTOCOL_FILES = {
     BLUFR_CONFIG,
     *(f"{kind}{view}.txt" for kind in ("pairs", "people") for view in ("", "DevTrain", "DevTest")),
-}
-
-# The mirror that scikit-learn uses: each file's number there, and its SHA-256.
-MIRROR = "https://ndownloader.figshare.com/files/"
-ARCHIVE = "lfw.tgz"
-DOWNLOADS = {
-    "pairs.txt": ("5976006", "ea42330c62c92989f9d7c03237ed5d591365e89b3e649747777b70e692dc1592"),
-    "pairsDevTrain.txt": ("5976012", "1d454dada7dfeca0e7eab6f65dc4e97a6312d44cf142207be28d688be92aabfa"),
-    "pairsDevTest.txt": ("5976009", "7cb06600ea8b2814ac26e946201cdb304296262aad67d046a16a7ec85d0ff87c"),
-    ARCHIVE: ("5976018", "055f7d9c632d7370e6fb4afc7468d40f970c34a80d4c6f50ffec63f5a8d536c0"),
 }
 
 
@@ -50,19 +36,6 @@ class BlufrTrial:
     train: Array
     gallery: Array
     probes: Array
-
-
-def fetch_lfw(folder: str | Path | None = None) -> Steps[Path]:
-    """Download LFW's original images and its pair lists, unless they are there. Returns the folder to open."""
-    folder = Path(folder or data_folder() / "lfw").expanduser().resolve()
-    images = folder / "lfw-images"
-    for name, (number, sha256) in DOWNLOADS.items():
-        if name != ARCHIVE or not images.is_dir():
-            yield from fetch(MIRROR + number, sha256, folder / name, f"Downloading {name}")
-    if not images.is_dir():
-        yield from unpack(folder / ARCHIVE, images)
-        (folder / ARCHIVE).unlink()
-    return folder
 
 
 def protocol_file(dataset: Dataset, name: str) -> Path | None:
