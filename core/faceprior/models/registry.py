@@ -42,6 +42,13 @@ METHODS = {
         ]
     },
     "cosine": Method("Cosine similarity of the features as they are", "cosine:Cosine"),
+    "bayes": Method("Moghaddam's Bayesian model of the difference", "rivals.gaussians:BayesianFace"),
+    "naive-joint": Method("Two Gaussians fitted to whole pairs", "rivals.gaussians:NaiveJoint"),
+    "unified": Method("Wang and Tang's unified subspace", "rivals.gaussians:UnifiedSubspace"),
+    "plda": Method("Probabilistic linear discriminant analysis", "rivals.plda:Plda"),
+    "mixplda": Method("A mixture of PLDAs", "rivals.mixplda:MixPlda"),
+    "kissme": Method("The KISS metric", "rivals.gaussians:Kissme"),
+    "bkissme": Method("The KISS metric, bootstrapped", "bootstrapping:BootstrappingKissme"),
 }
 
 

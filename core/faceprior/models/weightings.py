@@ -16,7 +16,7 @@ def constant(distances: Array) -> Array:
 
 
 def confusion(first: Array, second: Array, smoothing: float = 0.5) -> Array:
-    """Equation 14, smoothed by λ. The arguments are nᵢ/n and nⱼ/n: how confused each face is, from 0 to 1."""
+    """Equation 14, smoothed by λ. The arguments say how often each face is confused, as nᵢ/n does."""
     return (1 - smoothing) * first * second + smoothing
 
 

@@ -1,0 +1,197 @@
+"""Bootstrapping Joint Bayesian, and KISSME through the same loop."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import ClassVar, Self
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps, relay
+from faceprior.base.stored import stored
+from faceprior.models.covariances import Covariances
+from faceprior.models.frontend import Prepared
+from faceprior.models.hard_pairs import Iteration, record
+from faceprior.models.held_out import Fold, verification_error
+from faceprior.models.joint_bayesian import JointBayesian
+from faceprior.models.pairs import paired_scores
+from faceprior.models.quadratic import Quadratic, Scorer
+from faceprior.models.reweighting import TARGET_FAR, DefaultForm, PrintedForm, Round, TrainingPairs
+from faceprior.models.rivals.gaussians import Kissme, kissme_scorer
+from faceprior.models.roc import equal_error_rate, roc_curve, vr_at_far
+from faceprior.models.training import TrainingSet
+from faceprior.models.tuning import MARGIN, Settings, Sweeps, TunedModel
+from faceprior.models.weightings import WEIGHTINGS
+
+STAGE = "Bootstrapping"
+HELD_OUT_STAGE = "Bootstrapping, on people left out"
+FORMS = ("default", "printed")
+OWN_SETTINGS = ("weighting", "form", "n_iter", "iteration")
+LEADING = 100  # the default form moves B and W only in this many of the most telling directions
+MIN_HALF = 4  # people with matched pairs, for half of the people to judge the other half
+JUDGE_STEPS = 1  # of EM
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class BootstrappingJointBayesian(TunedModel):
+    """Joint Bayesian, refitted `n_iter` times with more weight on the pairs that confuse it.
+
+    It takes the settings that JB chose, and scores with one `iteration`, of which 0 is unweighted.
+    Left at None, that is the best on training people left out or, in the printed form, the last.
+
+    Fitted: `iterations_`, `chosen_iteration_`, and `held_out_`, which maps "vr", "eer" and "error" to a
+    value for each iteration, with VR at `held_out_far_`. It is empty where nobody was left out.
+    """
+
+    weighting: str = "confusion"
+    form: str = "default"
+    n_iter: int = 10
+    iteration: int | None = None
+    shrinkage: float | None = None
+
+    baseline: ClassVar[type[JointBayesian | Kissme]] = JointBayesian
+    scorer_of = staticmethod(Covariances.scorer)
+
+    def at_last_iteration(self) -> Self:
+        """This trained model, scoring as its last iteration does."""
+        last = copy(self)
+        last.scorer_, last.chosen_iteration_ = self.last_scorer_, self.n_iter
+        return last
+
+    def choose_settings(self, data: TrainingSet) -> Steps[tuple[Settings, Sweeps]]:
+        self._check()
+        shared = {name: value for name, value in self.get_params().items() if name not in OWN_SETTINGS}
+        chosen, sweeps = yield from self.baseline(**shared).choose_settings(data)
+        settled = self.clone(**{name: chosen[name] for name in shared})
+        folds = (yield from self.folds(data)) if self.iteration is None else []
+        self.held_out_, self.held_out_far_ = yield from settled._held_out_curves(folds)
+        return settled.get_params() | {"iteration": self._best_iteration()}, sweeps
+
+    def _check(self) -> None:
+        for name, allowed in (("weighting", WEIGHTINGS), ("form", FORMS)):
+            if getattr(self, name) not in allowed:
+                raise InputError(
+                    f"There is no {name} {getattr(self, name)!r}. Choose from {', '.join(allowed)}."
+                )
+        if not 0 <= (self.iteration or 0) <= self.n_iter:
+            raise InputError(f"iteration must be from 0 to n_iter, which is {self.n_iter}.")
+
+    def _best_iteration(self) -> int:
+        if self.iteration is not None:
+            return self.iteration
+        if self.form == "printed":
+            return self.n_iter
+        errors = self.held_out_.get("error", np.zeros(1))
+        return int(errors.argmin()) if errors.min() < errors[0] * (1 - MARGIN) else 0
+
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        self.iterations_: list[Iteration] = []
+        self.chosen_iteration_ = self.iteration
+        pairs, rounds = yield from self._rounds(faces, final=True)
+        for done, fitted in enumerate(rounds):
+            self.iterations_.append(record(fitted, pairs, faces.rows))
+            self.last_scorer_ = fitted.scorer
+            if done == self.iteration:
+                chosen = fitted.scorer
+            yield Step(STAGE, done, self.n_iter)
+        return chosen
+
+    def _held_out_curves(self, folds: list[Fold]) -> Steps[tuple[dict[str, Array], float]]:
+        """The whole loop is run in each fold, so the people left out have no say in any weight."""
+        if not folds:
+            return {}, TARGET_FAR
+        far = TARGET_FAR if sum(len(fold.pairs[1]) for fold in folds) * TARGET_FAR >= 10 else 0.01
+        runs, points = [], []
+        for fold in folds:
+            faces, held = fold.prepare(self.front_settings)
+            _, rounds = yield from self._rounds(faces, final=False)
+            runs.append((fold, held, rounds))
+        for done in range(self.n_iter + 1):
+            figures = []
+            for fold, held, rounds in runs:
+                yield Step(HELD_OUT_STAGE, done, self.n_iter + 1)
+                figures.append(_figures(*fold.scores(next(rounds).scorer, held), far))
+            points.append(dict(zip(("vr", "eer", "error"), np.mean(figures, axis=0).tolist(), strict=True)))
+            yield Step(HELD_OUT_STAGE, done + 1, self.n_iter + 1, points[-1])
+        return {name: np.array([point[name] for point in points]) for name in points[0]}, far
+
+    def _rounds(self, faces: Prepared, final: bool) -> Steps[tuple[TrainingPairs, Iterator[Round]]]:
+        yield Step(STAGE)
+        if self.form == "printed":
+            pairs = TrainingPairs.of(faces.X, faces.people, self.random_state)
+            rounds = PrintedForm(pairs, self.shrinkage or 0.0).rounds(self.weighting, self.scorer_of)
+            return pairs, islice(rounds, self.n_iter + 1)
+        start = yield from self._covariances(faces, final=final)
+        key = ("judged pairs", self.baseline, self.shrinkage, self.random_state)
+        if key not in faces.memo:
+            faces.memo[key] = yield from self._judged_pairs(faces, start)
+        judged = faces.memo[key]
+        ratios, basis, _ = start.diagonal
+        ratios, basis = ratios[:LEADING], basis[:, :LEADING]
+        leading, Z = Covariances(np.diag(ratios), np.eye(len(ratios))), (faces.X @ basis).astype(np.float32)
+        whole, part = self.scorer_of(start), self.scorer_of(leading)
+        pairs = replace(judged, X=Z, offsets=judged.offsets - paired_scores(part, Z, judged.pairs)[0])
+        rounds = islice(DefaultForm(pairs, leading).rounds(self.weighting, self.scorer_of), self.n_iter + 1)
+        return pairs, (
+            replace(fitted, scorer=_swapped(whole, basis, part, fitted.scorer)) for fitted in rounds
+        )
+
+    def _judged_pairs(self, faces: Prepared, start: Covariances) -> Steps[TrainingPairs]:
+        """The pairs within each half of the people. Their offsets are scores by a fit to the other half.
+
+        A fit makes few errors on its own people, and those few are not the ones that it makes on others.
+        """
+        drawn = TrainingPairs.of(faces.X, faces.people, self.random_state)
+        owners = np.full(faces.rows.max() + 1, len(faces.people))
+        np.minimum.at(owners, faces.rows, faces.people)  # a mirror image may be counted as a new person
+        owners = owners[faces.rows]
+        if len(np.unique(owners[drawn.pairs[drawn.same, 0]])) < 2 * MIN_HALF:
+            return replace(drawn, offsets=paired_scores(self.scorer_of(start), drawn.X, drawn.pairs)[0])
+        halves = np.argsort(np.argsort(np.bincount(owners), kind="stable"))[owners] % 2
+        first, second = drawn.pairs.T
+        kept = (halves[first] == halves[second]) & (drawn.same | (owners[first] != owners[second]))
+        pairs, scores = drawn.pairs[kept], np.zeros(kept.sum())
+        for half in (0, 1):
+            judge = yield from self._covariances(_subset(faces, halves != half), n_iter=JUDGE_STEPS)
+            judged = halves[pairs[:, 0]] == half
+            scores[judged] = paired_scores(self.scorer_of(judge), drawn.X, pairs[judged])[0]
+        return replace(drawn, pairs=pairs, same=drawn.same[kept], offsets=scores)
+
+    def _covariances(self, faces: Prepared, final: bool = False, **settings: int) -> Steps[Covariances]:
+        fit = JointBayesian(shrinkage=self.shrinkage).set_params(**settings).covariances(faces, final=final)
+        return relay(fit, lambda step: Step(STAGE))
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class BootstrappingKissme(BootstrappingJointBayesian):
+    """The same loop from KISSME's covariances, with its metric as the score (equation 18)."""
+
+    baseline: ClassVar[type[JointBayesian | Kissme]] = Kissme
+    scorer_of = staticmethod(kissme_scorer)
+
+    def _covariances(self, faces: Prepared, final: bool = False, **settings: int) -> Steps[Covariances]:
+        return Kissme(shrinkage=self.shrinkage).covariances(faces)
+
+
+def _swapped(whole: Quadratic, basis: Array, old: Quadratic, new: Quadratic) -> Quadratic:
+    """`whole`, with `new` in place of its part `old` in the coordinates x·`basis`."""
+    return Quadratic(
+        whole.cross + basis @ (new.cross - old.cross) @ basis.T,
+        whole.own + basis @ (new.own - old.own) @ basis.T,
+        whole.offset + new.offset - old.offset,
+    )
+
+
+def _subset(faces: Prepared, kept: Array) -> Prepared:
+    people = np.unique(faces.people[kept], return_inverse=True)[1]
+    return Prepared(faces.X[kept], people, faces.rows[kept], faces.is_mirror[kept])
+
+
+def _figures(matched: Array, mismatched: Array, target: float) -> tuple[float, float, float]:
+    far, vr, _ = roc_curve(matched, mismatched)
+    return vr_at_far(far, vr, target), equal_error_rate(far, vr), verification_error(matched, mismatched)

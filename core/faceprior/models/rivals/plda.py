@@ -1,0 +1,52 @@
+"""Probabilistic LDA (Prince and Elder 2007): x = F·h + ε, with h ~ N(0, I) and a full covariance for ε."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from faceprior.base.steps import Step, Steps
+from faceprior.base.stored import stored
+from faceprior.models.covariances import Covariances, Statistics
+from faceprior.models.frontend import Prepared
+from faceprior.models.joint_bayesian import SHRINKAGE, TRIAL_STEPS
+from faceprior.models.quadratic import Scorer
+from faceprior.models.rivals.gaussians import ShrunkModel
+from faceprior.models.rivals.settings import SHARES, share_of
+from faceprior.models.tuning import Choice
+
+STAGE = "PLDA EM"
+
+
+def fit_plda(statistics: Statistics, rank: int, n_iter: int) -> Steps[Covariances]:
+    """B = FFᵀ and W, from LDA's leading `rank` directions. A step that refits F cannot raise its rank."""
+    start = Covariances.of(statistics)
+    ratios, _, back = start.diagonal
+    factors = back[:rank].T * np.sqrt(ratios[:rank])
+    model = Covariances(factors @ factors.T, start.within)
+    for done in range(n_iter):
+        yield Step(STAGE, done, n_iter)
+        model = model.expanded_step(statistics)
+    return model
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class Plda(ShrunkModel):
+    """Joint Bayesian's model, with identity confined to the `rank` share of the dimensions."""
+
+    rank: float | None = None
+    n_iter: int = 10
+
+    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE, "rank": SHARES}
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        return self.clone(n_iter=min(self.n_iter, TRIAL_STEPS))._learn(faces)
+
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        rank = share_of(faces.X.shape[1], self.rank)
+        key = ("plda", rank, self.n_iter)
+        if key not in faces.memo:
+            faces.memo[key] = yield from fit_plda(Statistics.of(faces.X, faces.people), rank, self.n_iter)
+        return faces.memo[key].shrunk(self.shrinkage or 0.0).scorer()
