@@ -2,6 +2,8 @@
 
 import inspect
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from importlib import import_module
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
@@ -36,7 +38,8 @@ class PairModel(ABC):
     def fit_steps(self, data: TrainingSet) -> Steps[Self]:
         """`fit`, a step at a time."""
         self.history_ = {}
-        yield from relay(self._fit(data), self._record)
+        with _one_blas_thread():
+            yield from relay(self._fit(data), self._record)
         self.n_features_in_ = data.X.shape[1]
         return self
 
@@ -88,3 +91,11 @@ class PairModel(ABC):
         for name, value in step.values.items():
             self.history_.setdefault(step.stage, {}).setdefault(name, []).append(float(value))
         return step
+
+
+def _one_blas_thread() -> AbstractContextManager:
+    """On a busy machine BLAS's threads slow small matrices a hundredfold. Large products are `spread`."""
+    from threadpoolctl import threadpool_limits
+
+    import_module("scipy.linalg")  # SciPy has a BLAS of its own, which must be loaded to be limited
+    return threadpool_limits(1)

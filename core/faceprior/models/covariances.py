@@ -18,7 +18,7 @@ def sums_by(groups: Array, X: Array, count: int = 0) -> Array:
     """(groups, d): the sum of the rows of `X` in each of at least `count` groups."""
     from scipy.sparse import csr_array
 
-    shape = (max(count, groups.max() + 1), len(X))
+    shape = (max(count, groups.max(initial=0) + 1), len(X))
     return csr_array((np.ones(len(X), X.dtype), (groups, np.arange(len(X)))), shape=shape) @ X
 
 

@@ -1,17 +1,23 @@
 """Principal components, a block of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
+from faceprior.base.workers import spread
 
 STAGE = "Principal components"
 EXACT_LIMIT = 2100  # the largest covariance or Gram matrix that is decomposed whole
 BLOCK = 512  # rows
+SMALL = 10_000_000  # numbers, below which threads cost more than they save
 OVERSAMPLING = 64
+
+Task = Callable[[Array], Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,37 +57,52 @@ class _Centred:
         self.dtype = parts[0].dtype
         self.mean = (sum(b.sum(axis=0, dtype=float) for b in self.blocks) / self.count).astype(self.dtype)
         self.scale = max(float(np.ptp(part, axis=0).max()) for part in parts) or 1.0
-
-    def read(self, stride: int = 1) -> Iterator[tuple[Step, Array]]:
-        for done, block in enumerate(self.blocks):
-            yield Step(STAGE, done, len(self.blocks)), (block[::stride] - self.mean) / self.scale
+        self.centred = partial(_centred, self.mean, self.scale)  # tasks carry this, and not all the rows
 
     def times(self, axes: Array) -> Steps[Array]:
-        products = []
-        for step, block in self.read():
-            yield step
-            products.append(block @ axes)
+        products: list[Array] = []
+        yield from _each(partial(_projected, self.centred, axes), self.blocks, products.append)
         return np.concatenate(products, dtype=float)
 
 
+def _each(task: Task, blocks: list[Array], take: Callable[[Array], object]) -> Steps[None]:
+    """Hand `task` of each block to `take`, in order, on all cores where there is work for them."""
+    is_small = sum(block.size for block in blocks) < SMALL
+    with closing((task(b) for b in blocks) if is_small else spread(task, blocks, threads=True)) as results:
+        for done, result in enumerate(results):
+            take(result)
+            yield Step(STAGE, done + 1, len(blocks))
+
+
+def _summed(task: Task, blocks: list[Array], total: Array) -> Steps[Array]:
+    yield from _each(task, blocks, lambda part: np.add(total, part, out=total))
+    return total
+
+
+def _centred(mean: Array, scale: float, block: Array) -> Array:
+    return (block - mean) / scale
+
+
+def _projected(centred: Task, axes: Array, block: Array) -> Array:
+    return centred(block) @ axes
+
+
+def _scatter(rows: Array) -> Array:
+    return rows.T @ rows
+
+
 def _from_covariance(rows: _Centred, count: int) -> Steps[Array]:
-    scatter = np.zeros((rows.width, rows.width))
-    for step, block in rows.read():
-        yield step
-        block = block.astype(float)
-        scatter += block.T @ block
+    centred, zeros = rows.centred, np.zeros((rows.width, rows.width))
+    scatter = yield from _summed(lambda block: _scatter(centred(block).astype(float)), rows.blocks, zeros)
     return leading_axes(scatter, count)
 
 
 def _from_gram(rows: _Centred, count: int) -> Steps[Array]:
-    X = np.concatenate([block for _, block in rows.read()])
-    gram = np.zeros((rows.count, rows.count))
-    for start in range(0, rows.width, 4 * BLOCK):
-        yield Step(STAGE, start, rows.width)
-        columns = X[:, start : start + 4 * BLOCK]
-        gram += columns @ columns.T
+    X = np.concatenate([rows.centred(block) for block in rows.blocks])
+    columns = np.array_split(X.T, 1 + rows.width // (4 * BLOCK))
+    gram = yield from _summed(_scatter, columns, np.zeros((rows.count, rows.count)))
     loadings = leading_axes(gram, count, tolerance=10 * float(np.finfo(X.dtype).eps) + 1e-11)
-    yield Step(STAGE, rows.width, rows.width)
+    yield Step(STAGE)
     axes = X.T @ loadings.astype(X.dtype)
     return axes / np.linalg.norm(axes, axis=0)
 
@@ -91,20 +112,26 @@ def _by_subspace_iteration(rows: _Centred, count: int) -> Steps[Principal]:
     size = min(count + OVERSAMPLING, rows.count, rows.width)
     basis = np.random.default_rng(0).standard_normal((rows.width, size), dtype=rows.dtype)
     for sample in (4 * size, 12 * size, rows.count):
-        image = np.zeros_like(basis)
-        for step, block in rows.read(stride=max(1, rows.count // sample)):
-            yield step
-            image += block.T @ (block @ basis)
+        stride = max(1, rows.count // sample)
+        sampled = [block[::stride] for block in rows.blocks]
+        if stride > 1:
+            sampled = [np.concatenate(sampled[i : i + stride]) for i in range(0, len(sampled), stride)]
+        image = yield from _summed(partial(_power, rows.centred, basis), sampled, np.zeros_like(basis))
         basis = yield from _orthonormal(image)
     reduced = yield from rows.times(basis)
-    turn = leading_axes(reduced.T @ reduced, count, tolerance=1e-9)
+    turn = leading_axes(_scatter(reduced), count, tolerance=1e-9)
     return Principal(rows.mean, basis @ turn.astype(rows.dtype) / rows.scale, reduced @ turn)
+
+
+def _power(centred: Task, basis: Array, block: Array) -> Array:
+    block = centred(block)
+    return block.T @ (block @ basis)
 
 
 def _orthonormal(columns: Array) -> Steps[Array]:
     """A basis of the columns' span, through their Gram matrix: several times faster than QR."""
     precise = columns.astype(float)
-    turn = leading_axes(precise.T @ precise, columns.shape[1], tolerance=1e-13)
+    turn = leading_axes(_scatter(precise), columns.shape[1], tolerance=1e-13)
     yield Step(STAGE)
     basis = precise @ turn
     return (basis / np.linalg.norm(basis, axis=0)).astype(columns.dtype)

@@ -56,6 +56,7 @@ class TunedModel(PairModel):
         self.settings_, self.sweeps_ = yield from self.choose_settings(data)
         settled = self.clone(**self.settings_)
         self.front_end_, faces = yield from settled.prepare(data)
+        yield from settled._annotate(data, faces)
         self.scorer_ = yield from settled._learn(faces)
         vars(self).update({name: value for name, value in vars(settled).items() if name.endswith("_")})
 
@@ -91,7 +92,7 @@ class TunedModel(PairModel):
             check_front_settings(self.clone(**start).front_settings)
             is_open = any(len(choice.values) > 1 for choice in unset.values())
             folds = (yield from self.folds(data)) if is_open else []
-            search = _Search(lambda settings: self.clone(**settings)._held_out_error(folds), start)
+            search = _Search(lambda settings: self.clone(**settings)._held_out_error(data, folds), start)
             data.memo[key] = (yield from search.run(unset)) if folds else (start, {})
         return data.memo[key]
 
@@ -109,14 +110,19 @@ class TunedModel(PairModel):
             "dim": Choice(dims, min(dims, key=lambda dim: abs(dim - affordable))),
         }
 
-    def _held_out_error(self, folds: list[Fold]) -> Steps[float]:
+    def _held_out_error(self, data: TrainingSet, folds: list[Fold]) -> Steps[float]:
         errors = []
         for fold in folds:
             yield Step(STAGE)
             faces, held = fold.prepare(self.front_settings)
+            yield from self._annotate(data, faces)
             scorer = yield from relay(self._learn_for_trial(faces), lambda step: Step(STAGE))
             errors.append(fold.error(scorer, held))
         return float(np.mean(errors))
+
+    def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:
+        """Put in `faces.memo` whatever `_learn` needs of the whole training set."""
+        yield from ()
 
     def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
         """`_learn` during the search, where curves and records for the user may be left out."""

@@ -1,0 +1,127 @@
+"""One fit of the tied prior at given settings, and what the window shows of it."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Self
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Step, Steps, relay
+from faceprior.base.stored import stored
+from faceprior.models.covariances import Covariances
+from faceprior.models.frontend import Prepared
+from faceprior.models.joint_bayesian import JointBayesian
+from faceprior.models.prior.mixture import Gaussians, log_sum
+from faceprior.models.prior.tied_conditions import ConditionMixture, pair_weights
+from faceprior.models.prior.tied_em import Factors, Hyperprior, Tallies, component_means, jb_loading
+from faceprior.models.prior.tied_scorer import TiedRatio
+
+STAGE = "Tied prior EM"
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Components:
+    """The mixture as it is shown. Pair component (l, k) is the product of components l and k over s."""
+
+    gaussians: Gaussians  # over s
+    matched_weights: Array  # (L, L)
+    mismatched_weights: Array  # (L, L)
+    kernel: Array  # (L, L)
+    coordinates: Array  # (n, k): s of each training face
+    members: Array  # (n,): its component
+    flipped: Array  # (n,): whether the model sees its mirror image
+    identity_spectra: Array  # (L, r): eigenvalues of A_l A_lᵀ, largest first
+    noise_spectra: Array  # (L, d): eigenvalues of W_l
+
+
+@dataclass(frozen=True, eq=False)
+class TiedFit:
+    """The state of EM. `tallies`, `prior` and `factors` are in the basis of `pooled`."""
+
+    conditions: ConditionMixture
+    means: Array  # (L, d)
+    pooled: Covariances  # JB's, of faces measured from their component's mean
+    tallies: Tallies
+    prior: Hyperprior
+    factors: Factors
+
+    @classmethod
+    def start(
+        cls, faces: Prepared, jb: JointBayesian, variation: Array, count: int, final: bool
+    ) -> Steps[Self]:
+        """JB about the means of `count` components. `held_by` sets the hyperprior."""
+        pooled = yield from relay(jb.covariances(faces, final=final), lambda step: Step(STAGE))
+        conditions = ConditionMixture.fit(faces.X, variation, pooled.between, count, jb.random_state)
+        components, count = conditions.assign(faces.X), len(conditions.gaussians.weights)
+        means = np.zeros((1, faces.X.shape[1]))
+        if count > 1:
+            yield Step(STAGE)
+            means = component_means(faces.X, faces.people, components, count, pooled)
+            faces = replace(faces, X=faces.X - means[components], memo={})
+            pooled = yield from relay(jb.covariances(faces, final=final), lambda step: Step(STAGE))
+        basis = pooled.diagonal[1]
+        yield Step(STAGE)
+        tallies = Tallies.of(faces.X @ basis, faces.people, components, count)
+        isotropic = np.mean(np.diag(pooled.within)) * basis.T @ basis
+        prior = Hyperprior(jb_loading(pooled), np.eye(count), np.inf, np.inf, jb.shrinkage or 0, isotropic)
+        return cls(conditions, means, pooled, tallies, prior, Factors.start(prior))
+
+    def held_by(self, length: float, tau: float, nu: float) -> Self:
+        return replace(self, prior=replace(self.prior, kernel=self.conditions.kernel(length), tau=tau, nu=nu))
+
+    def stepped(self) -> Self:
+        """After one more step. One component is JB already, and EM would only undo its shrinkage."""
+        if len(self.means) == 1:
+            return self
+        return replace(self, factors=self.factors.em_step(self.tallies, self.prior))
+
+    def scorer(self, rescale: float) -> TiedRatio:
+        gains = (self.pooled.diagonal[1] @ self.factors.gains).astype(np.float32)
+        precisions = self.factors.precisions
+        precisions = ((precisions + precisions.mT) / 2).astype(np.float32)
+        return TiedRatio(
+            self.conditions, self.means, gains, precisions, *pair_weights(self.tallies.counts), rescale
+        )
+
+    def likelihoods(self, *pair_sets: tuple[Array, Array]) -> list[tuple[float, float]]:
+        """Equations 10 and 11, for each pair on average, of each set of matched pairs (n, d) and (n, d).
+
+        Equation 11 leaves out the pair's own component. With one component, it is taken as equation 10.
+        """
+        scorer, (_, basis, _) = self.scorer(rescale=0), self.pooled.diagonal
+        loadings = self.factors.loadings
+        marginals = Gaussians(
+            np.ones(len(loadings)), self.means @ basis, self.factors.noises + loadings @ loadings.mT
+        )
+        count, results = len(self.means), []
+        for pair in pair_sets:
+            alone = [marginals.log_components(X @ basis) + np.linalg.slogdet(basis)[1] for X in pair]
+            left, right = ([scorer.terms(X, component) for component in range(count)] for X in pair)
+            joint = np.empty((count, count, len(pair[0])))
+            for one, two in product(range(count), repeat=2):
+                cross = np.vecdot(left[one][1] @ scorer.posterior(one, two)[0], right[two][1])
+                ratio = cross + left[one][0][:, two] + right[two][0][:, one]
+                joint[one, two] = (
+                    np.log(scorer.matched_weights[one, two]) + alone[0][one] + alone[1][two] + ratio
+                )
+            logs = joint.reshape(count**2, -1)
+            others = np.sort(logs, axis=0)[: max(1, len(logs) - 1)]
+            results.append((float(log_sum(logs).mean()), float(log_sum(others).mean())))
+        return results
+
+    def components(self, faces: Prepared) -> Components:
+        originals = np.unique(faces.rows, return_index=True)[1]
+        X, back = faces.X[originals], self.pooled.diagonal[2]
+        loadings, noises = back.T @ self.factors.loadings, back.T @ self.factors.noises @ back
+        return Components(
+            self.conditions.gaussians,
+            *pair_weights(self.tallies.counts),
+            self.prior.kernel,
+            coordinates=(X @ self.conditions.axes).astype(np.float32),
+            members=self.conditions.assign(X).astype(np.int16),
+            flipped=faces.is_mirror[originals],
+            identity_spectra=np.linalg.eigvalsh(loadings.mT @ loadings)[:, ::-1].astype(np.float32),
+            noise_spectra=np.linalg.eigvalsh(noises)[:, ::-1].astype(np.float32),
+        )
