@@ -103,3 +103,7 @@ def _tar_members(archive: Path) -> Generator[Member, None, None]:
         for entry in opened:
             if entry.isfile() and (content := opened.extractfile(entry)):
                 yield entry.name, entry.size, content
+        # tarfile takes a cut or a bad header for the end, where only blocks of zeros should follow.
+        rest = opened.fileobj.read(2**20) if opened.fileobj else b""
+        if not rest or any(rest):
+            raise tarfile.ReadError

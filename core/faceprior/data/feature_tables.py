@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
-from operator import itemgetter
 
 import numpy as np
 
@@ -12,62 +11,87 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.data.dataset import Dataset
-from faceprior.data.features import from_arrays
+from faceprior.data.features import FEATURES, from_arrays
 from faceprior.data.labels import find_identity, named_columns
 from faceprior.data.limits import MAX_FEATURE_BYTES, MAX_FILES
+from faceprior.data.naming import people_in
 from faceprior.data.photos import why_no_photo
 from faceprior.data.tables import IDENTITY, PATH, Table, text
 
 _SAMPLE_ROWS = 50
 _SURELY_FEATURES = 16  # numbered columns; fewer beside real photos are conditions, such as a box's corners
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _NO_VALUE = re.compile(r"|n/?a|null|none|-|#.*", re.IGNORECASE)
 
 
 def holds_features(table: Table) -> bool:
     """Whether a table holds features, and not just the labels of photos."""
     where, numbered = table.find(PATH), _numbered(table)
+    if _listed(table) or len(numbered) >= _SURELY_FEATURES:
+        return True
     if where is None:
         return len(feature_columns(table)) > 1
     files = (table.path.parent / text(cells[where]).replace("\\", "/") for cells in _sample(table))
-    return len(numbered) >= _SURELY_FEATURES or (len(numbered) > 1 and all(map(why_no_photo, files)))
+    return len(numbered) > 1 and all(map(why_no_photo, files))
 
 
 def feature_columns(table: Table) -> list[int]:
-    """The longest run of numbered columns (f1, f2, …), or else the columns of numbers."""
-    if not table.header_line:
-        return [c for c in _numeric(table) if c != _unnamed_identity(table)]
-    if len(numbered := _numbered(table)) > 1:
+    """The longest run of numbered columns (f1, f2, …), a column of lists, or else the columns of numbers."""
+    if table.header_line and len(numbered := _numbered(table)) > 1:
         return numbered
-    return [c for c in _numeric(table) if table.header[c] and c != table.find(IDENTITY)]
+    if listed := _listed(table):
+        return listed
+    who = table.find(IDENTITY) if table.header_line else _unnamed_identity(table)
+    return [column for column in _numeric(table) if table.header[column] and column != who]
 
 
 def read_feature_table(table: Table, identity_column: str | None) -> Steps[Dataset]:
-    who = find_identity(table, identity_column) if table.header_line or identity_column else None
-    who = _unnamed_identity(table) if who is None else who
-    where = table.find(PATH)
+    where, who = table.find(PATH), _identity(table, identity_column)
     numbers = [column for column in feature_columns(table) if column != who]
     conditions = named_columns(table, {who, where, *numbers})
-    labels: dict[int, list[str]] = {c: [] for c in (who, where, *conditions.values()) if c is not None}
+    labelled = [column for column in (who, where, *conditions.values()) if column is not None]
+    features, columns = yield from _read_rows(table, numbers, labelled)
+    paths = None if where is None else np.array([p.replace("\\", "/") for p in columns[where]], dtype=str)
+    identities = people_in(np.asarray(paths)) if who is None else columns[who]
+    return from_arrays(
+        table.path, features, identities, paths, {n: columns[c] for n, c in conditions.items()}
+    )
+
+
+def _identity(table: Table, chosen: str | None) -> int | None:
+    """The column of people, or None where their names must come from the paths."""
+    if chosen is None and not table.header_line:
+        return _unnamed_identity(table)
+    if chosen is None and table.find(PATH) is not None:
+        return table.find(IDENTITY)
+    return find_identity(table, chosen)
+
+
+def _read_rows(
+    table: Table, numbers: list[int], labelled: list[int]
+) -> Steps[tuple[Array, dict[int, Array]]]:
+    """The features, and the text in each labelled column."""
     vectors: list[Array] = []
-    pick = itemgetter(*numbers)
+    labels: dict[int, list[str]] = {column: [] for column in labelled}
     for line, cells in table.rows():
-        if cells[0].strip().lower() in ("total", "sum"):
+        if {text(cells[column]).lower() for column in (0, *labelled)} & {"total", "sum"}:
             raise table.error(line, "this looks like a row of totals. Delete it.")
-        vectors.append(_vector(table, line, pick(cells)))
-        for column, values in labels.items():
-            values.append(text(cells[column]))
-        if len(vectors) > min(MAX_FILES, MAX_FEATURE_BYTES / vectors[0].nbytes):
+        values = [cells[column] for column in numbers]
+        vectors.append(
+            _vector(table, line, re.findall(r"[^\s,;\[\]]+", values[0]) if len(values) == 1 else values)
+        )
+        for column, texts in labels.items():
+            texts.append(text(cells[column]))
+        if len(vectors) > MAX_FILES or len(vectors) * vectors[-1].nbytes > MAX_FEATURE_BYTES:
             raise InputError(f"{table.path} has more than {len(vectors) - 1:,} rows. Split it.")
         if len(vectors) % 200 == 0:
             yield Step("Reading features", len(vectors))
-    columns = {column: np.array(values, dtype=str) for column, values in labels.items()}
-    return from_arrays(
-        table.path,
-        np.array(vectors).reshape(-1, len(numbers)),
-        columns[who],
-        None if where is None else np.array([p.replace("\\", "/") for p in labels[where]], dtype=str),
-        {name: columns[column] for name, column in conditions.items()},
-    )
+    widths = set(map(len, vectors)) - {0}
+    if len(widths) != 1:
+        raise InputError(f"{table.path} needs rows with equally many features. Export it again.")
+    gap = np.full(widths.pop(), np.nan, np.float32)
+    features = np.array([vector if len(vector) else gap for vector in vectors])
+    return features, {column: np.array(texts, dtype=str) for column, texts in labels.items()}
 
 
 def _sample(table: Table) -> list[list[str]]:
@@ -80,6 +104,12 @@ def _numbered(table: Table) -> list[int]:
         if match := re.fullmatch(r"(\D*)(\d+)\W?", name):
             families[match[1]].append((int(match[2]), column))
     return [column for _, column in sorted(max(families.values(), key=len, default=[]))]
+
+
+def _listed(table: Table) -> list[int]:
+    """The column of lists, as pandas writes embeddings, if there is one."""
+    column = table.find(FEATURES)
+    return [column] if column is not None and any("[" in cells[column] for cells in _sample(table)) else []
 
 
 def _numeric(table: Table) -> list[int]:
@@ -99,13 +129,14 @@ def _unnamed_identity(table: Table) -> int:
     return candidates[0]
 
 
-def _vector(table: Table, line: int, cells: tuple[str, ...]) -> Array:
+def _vector(table: Table, line: int, cells: list[str]) -> Array:
     with np.errstate(over="ignore"):
         with suppress(ValueError):
             return np.array(cells, dtype=np.float32)
-        values = [_number(cell) for cell in cells]
+        unclear = _THOUSANDS.fullmatch if table.delimiter == "," else lambda cell: False
+        values = [None if unclear(cell) else _number(cell) for cell in cells]
         if None in values:
-            raise table.error(line, f"{cells[values.index(None)]!r} is not a number. Correct it.")
+            raise table.error(line, f"{cells[values.index(None)]!r} is not a number. Write it as in -1234.5.")
         return np.array(values, dtype=np.float32)
 
 

@@ -14,14 +14,14 @@ from faceprior.base.errors import InputError
 from faceprior.base.files import replacing
 from faceprior.data.dataset import Dataset, Skipped
 from faceprior.data.limits import MAX_FEATURE_BYTES
-from faceprior.data.naming import identity_name, name_columns
+from faceprior.data.naming import people_in
 from faceprior.data.tables import IDENTITY, PATH, name_key
 
 SUFFIXES = (".npz", ".mat")
 FORMAT = 1
 NOTES = "faceprior"  # the array with what the public ones cannot say, as JSON
 _OWN_NAMES = ("features", "mirrored", "identities", "paths", NOTES)
-_FEATURES = ("features", "embeddings", "descriptors", "feats", "fea", "x")
+FEATURES = ("features", "embeddings", "embedding", "descriptors", "feats", "fea", "x")
 _IDENTITIES = ("identities", *IDENTITY, "labels", "names", "ids", "y", "gnd", "target")
 _PATHS = ("paths", *PATH, "files", "filenames", "imagelist")
 
@@ -67,12 +67,11 @@ def load_features(path: Path, identity_column: str | None = None) -> Dataset:
     if who:
         identities = columns.pop(who)
     elif paths is not None and not identity_column:
-        named = name_columns(np.char.replace(paths, "\\", "/").tolist())
-        identities = np.array(named[identity_name(named)])
+        identities = people_in(paths)
     else:
         raise InputError(
             f"{path} has no array '{identity_column or 'identities'}' with one name for each of its "
-            f"{len(features)} rows. Add it, or choose the identity column from: {', '.join(columns) or 'none'}."
+            f"{len(features)} rows. Add it, or choose another as the identity column."
         )
     dataset = from_arrays(path, features, identities, paths, columns, mirrored)
     return dataset if notes is None else _with_notes(dataset, notes, who)
@@ -159,7 +158,7 @@ def _sort_arrays(path: Path, arrays: dict[str, Array]) -> tuple[Array, Array | N
     vectors = {n: a.ravel() for n, a in arrays.items() if a.ndim and a.size == max(a.shape)}
     mirrored = matrices.pop("mirrored", None)
     wide = [name for name in matrices if name not in vectors]
-    name = _find(matrices, _FEATURES) or (wide[0] if len(wide) == 1 else "")
+    name = _find(matrices, FEATURES) or (wide[0] if len(wide) == 1 else "")
     if not name:
         raise InputError(f"{path} has no array 'features' of numbers with one row for each face. Add it.")
     features = matrices[name]

@@ -53,7 +53,7 @@ def identity_choices(path: str | Path) -> list[str]:
         return [name for column, name in enumerate(place.header) if name and column not in taken]
     if place.is_dir():
         photos, _ = run(_find_photos(place))
-        return list(name_columns(photos)) if photos else []
+        return list(name_columns(photos))
     return features.label_arrays(place)
 
 

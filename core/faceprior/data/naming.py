@@ -5,6 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
+from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 
 FILE_NAME = "file name"
@@ -12,7 +15,8 @@ _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation",
 _FEW_FOLDERS = 16  # so few that they could be poses or sessions, and not people
 
 _EXTENSION = re.compile(r"\.(jpe?g|jfif|mpo|png|hei[cf]|avif|webp|tiff?|bmp|gif|p[gpn]m)$", re.IGNORECASE)
-_CAMERA = re.compile(r"(img|image|dsc[nf]?|pxl|photo|pic|scan|screenshot)[\s_-]*\d", re.IGNORECASE)
+_CAMERA = re.compile(r"(img|dsc[nf]?|pxl|screenshot|whatsapp image)[\s_-]*\d|\d{8}[_-]\d{6}", re.IGNORECASE)
+_NUMBERED_TWICE = re.compile(r"(\D*\d+)[\s_.(-]+\S")  # face_01_3, where every name starts with "face"
 _PERSON_IN_NAME = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -29,6 +33,8 @@ def name_columns(paths: Sequence[str]) -> dict[str, list[str]]:
 
     Folders that only wrap the dataset are not counted.
     """
+    if not paths:
+        return {FILE_NAME: []}
     parts = [unicodedata.normalize("NFC", path).split("/") for path in paths]
     wrapper = _wrapper(parts)
     below = [p[len(wrapper) :] if p[: len(wrapper)] == wrapper else [""] for p in parts]
@@ -58,6 +64,12 @@ def identity_name(columns: dict[str, list[str]]) -> str:
     return folders[0] if folders else FILE_NAME
 
 
+def people_in(paths: Array) -> Array:
+    """The person that each path names, or ""."""
+    columns = name_columns([path.replace("\\", "/") for path in paths])
+    return np.array(columns[identity_name(columns)])
+
+
 def _wrapper(parts: list[list[str]]) -> list[str]:
     """The leading folders that hold most photos, and have no other folder of photos beside them."""
     wrapper: list[str] = []
@@ -74,9 +86,19 @@ def _people_in_names(names: list[str]) -> list[str]:
     stems = [_EXTENSION.sub("", name) for name in names]
     numbered = [_before_number(stem) for stem in stems]
     known = set(numbered)
+    if (
+        len(known) == 1
+        and "" not in known
+        and all(matches := [_NUMBERED_TWICE.match(stem) for stem in stems])
+    ):
+        return [match[1] for match in matches if match]
     # Without a number, the last word is a condition (ada_smiling) if dropping it groups the files.
     heads = [re.sub(r"[\s_.-]+[^\s_.-]*$", "", stem) for stem in stems]
-    counts = Counter(head for head, name in zip(heads, numbered, strict=True) if name is None)
+    counts = Counter(
+        head
+        for stem, head in zip(stems, heads, strict=True)
+        if stem not in known and not re.search(r"\d", stem)
+    )
     grouped = 2 * sum(count for count in counts.values() if count > 1) > counts.total()
     return [
         name if name is not None else head if head in known or (grouped and stem not in known) else stem

@@ -22,7 +22,7 @@ def is_clutter(name: str) -> bool:
 
 
 def list_files(root: Path) -> Steps[list[str]]:
-    """Everything under `root` but clutter, in natural order. A folder that cannot be read is listed itself."""
+    """The files under `root` but clutter, in natural order, and any folder that cannot be read."""
     files: list[str] = []
     pending: list[tuple[str, frozenset[Path]]] = [("", frozenset())]
     while pending:

@@ -49,9 +49,10 @@ class Table:
                 continue
             if any(cell.strip() for cell in cells[width:]):
                 raise self.error(
-                    line,
-                    f"there are more cells than the {width} columns. Quote text that holds the separator.",
+                    line, f"it has more cells than the {width} columns. Quote those with separators."
                 )
+            if "".join(cells).partition("\n")[2].count(self.delimiter) >= max(width - 1, 1):
+                raise self.error(line, "a quote runs on into the next rows. Close it.")
             yield line, cells[:width] + [""] * (width - len(cells))
 
     def error(self, line: int, problem: str) -> InputError:
@@ -92,11 +93,15 @@ def _is_fraction(cell: str) -> bool:
 def _rows(path: Path, delimiter: str) -> Generator[Row, None, None]:
     with closing(read_lines(path)) as lines:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        line = 1
         try:
-            yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    yield line, cells
+                line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(
-                f"{path}, line {reader.line_num}: {error}. Look for a quote that is never closed."
+                f"{path}, line {line}: {error}. Look for a quote that is never closed."
             ) from None
 
 
