@@ -53,7 +53,6 @@ def _table_files(context: click.Context, option: click.Parameter, names: tuple[s
 def evaluate(
     data: str,
     identity: str | None,
-    methods: tuple[str, ...],
     protocol: str,
     folds: int,
     trials: int | None,
@@ -75,7 +74,7 @@ def evaluate(
     evaluation = finish(
         protocols.evaluate(
             dataset,
-            {method: create_model(method, dataset, settings) for method in methods},
+            {method: create_model(method, dataset, settings) for method in settings.methods},
             protocol,
             condition=view_column(dataset, settings),
             seed=settings.seed,

@@ -64,5 +64,5 @@ def print_table(
 
 
 def print_result(table: "ResultTable") -> None:
-    rows = ([f"{cell.text} {cell.detail}".strip() for cell in row] for row in table.rows)
+    rows = ([str(cell) for cell in row] for row in table.rows)
     print_table(table.title, table.header, rows, table.notes)

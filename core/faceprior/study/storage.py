@@ -23,23 +23,26 @@ FORMAT_VERSION = 1
 MODEL_SUFFIX = ".fpmodel"
 STUDY_SUFFIX = ".fpstudy"
 _DOCUMENT = "faceprior.json"
+_LONG = 2000  # rows of a matrix
 _KINDS = {"Verifier": "model", "Study": "study"}
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError)
 
 
-def save(thing: object, path: str | Path, methods: set[str], compress: bool = False) -> None:
-    """Write a model or study that holds models of `methods`. The old file stays until the new is whole."""
-    arrays: dict[str, Array] = {}
+def save(thing: object, path: str | Path, methods: set[str], compact: bool = False) -> None:
+    """Write a model or study that holds models of `methods`. The old file stays until the new is whole.
+
+    `compact` rounds projections from long features to 8 bits, which leaves a quarter of the size.
+    """
+    encoder = _Encoder(compact)
     document = {
         "format": FORMAT_VERSION,
         "kind": _KINDS[type(thing).__name__],
         "methods": sorted(methods),
-        "content": _encode(thing, arrays),
+        "content": encoder.encode(thing),
     }
-    packing = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", packing) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(_DOCUMENT, json.dumps(document), zipfile.ZIP_DEFLATED)
-        for name, array in arrays.items():
+        for name, array in encoder.arrays.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -77,40 +80,64 @@ def kind_of(path: str | Path) -> str | None:
         return {MODEL_SUFFIX: "model", STUDY_SUFFIX: "study"}.get(Path(path).suffix.lower())
 
 
-def _encode(value: Any, arrays: dict[str, Array]) -> Any:
-    """`value` as JSON. Its arrays go into `arrays`, named by content so that each is kept once."""
-    match value:
-        case np.generic():
-            return value.item()
-        case None | bool() | int() | float() | str():
-            return value
-        case np.ndarray():
-            digest = hashlib.sha256(f"{value.dtype}{value.shape}".encode())
-            digest.update(value.ravel().view(np.uint8))
-            name = f"{digest.hexdigest()[:24]}.npy"
-            arrays[name] = value
-            return {"array": name}
-        case list():
-            return [_encode(item, arrays) for item in value]
-        case tuple() if type(value) is tuple:
-            return {"tuple": _encode(list(value), arrays)}
-        case Mapping() if all(isinstance(key, str) for key in value):
-            return {"dict": {key: _encode(item, arrays) for key, item in value.items()}}
-    cls = type(value)
-    if STORED.get(cls.__name__) is not cls:
-        raise TypeError(f"A file cannot hold this {cls.__name__}: see faceprior.base.stored.")
-    state = {
-        name: _encode(item, arrays)
-        for name, item in vars(value).items()
-        if not name.startswith("_") and not isinstance(getattr(cls, name, None), cached_property)
-    }
-    return {"object": cls.__name__, "state": state}
+class _Encoder:
+    """Turns objects into JSON. Their arrays are set aside, named by content so that each is kept once."""
+
+    def __init__(self, compact: bool) -> None:
+        self.compact = compact
+        self.arrays: dict[str, Array] = {}
+
+    def encode(self, value: Any) -> Any:
+        match value:
+            case np.generic():
+                return value.item()
+            case None | bool() | int() | float() | str():
+                return value
+            case np.ndarray() if self.compact and _is_projection(value):
+                steps = np.abs(value).max(axis=0).clip(1e-30) / 127
+                return {
+                    "rounded": self._array(np.rint(value / steps).astype(np.int8)),
+                    "steps": self._array(steps),
+                }
+            case np.ndarray():
+                return self._array(value)
+            case list():
+                return [self.encode(item) for item in value]
+            case tuple() if type(value) is tuple:
+                return {"tuple": self.encode(list(value))}
+            case Mapping() if all(isinstance(key, str) for key in value):
+                return {"dict": {key: self.encode(item) for key, item in value.items()}}
+        return self._object(value)
+
+    def _array(self, array: Array) -> dict[str, str]:
+        digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
+        digest.update(array.ravel().view(np.uint8))
+        name = f"{digest.hexdigest()[:24]}.npy"
+        self.arrays[name] = array
+        return {"array": name}
+
+    def _object(self, thing: object) -> dict[str, Any]:
+        cls = type(thing)
+        if STORED.get(cls.__name__) is not cls:
+            raise TypeError(f"A file cannot hold this {cls.__name__}: see faceprior.base.stored.")
+        state = {
+            name: self.encode(item)
+            for name, item in vars(thing).items()
+            if not name.startswith("_") and not isinstance(getattr(cls, name, None), cached_property)
+        }
+        return {"object": cls.__name__, "state": state}
+
+
+def _is_projection(array: Array) -> bool:
+    return array.dtype == np.float32 and array.ndim == 2 and len(array) > _LONG and array.shape[1] >= 32
 
 
 def _decode(value: Any, array: Callable[[str], Array]) -> Any:
     match value:
         case list():
             return [_decode(item, array) for item in value]
+        case {"rounded": levels, "steps": steps}:
+            return _decode(levels, array) * _decode(steps, array)
         case {"array": name}:
             return array(name)
         case {"tuple": items}:

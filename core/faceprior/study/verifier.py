@@ -74,8 +74,8 @@ class Verifier:
             notes=(*a.notes, *b.notes),
         )
 
-    def save(self, path: str | Path, *, compress: bool = False) -> None:
-        storage.save(self, path, {self.method}, compress)
+    def save(self, path: str | Path, *, compact: bool = False) -> None:
+        storage.save(self, path, {self.method}, compact)
 
 
 def load_model(path: str | Path) -> Verifier:

@@ -62,7 +62,10 @@ def verify_steps(
 def choose_verifier(model: Model | None, features: str | None, aligner: str | None) -> Steps[Verifier]:
     """The model for photos that the user named, or else the shipped prior, with its networks at hand."""
     if model is None:
-        return shipped_prior((yield from choose_pipeline(features, aligner)))
+        pipeline = yield from choose_pipeline(features, aligner)
+        if aligner is None and not shipped_path(pipeline).is_file():
+            pipeline = replace(pipeline, aligner="builtin")
+        return shipped_prior(pipeline)
     verifier = model if isinstance(model, Verifier) else load_model(model)
     verifier.check_pipeline(features, aligner)
     yield from choose_pipeline(verifier.pipeline.features, verifier.pipeline.aligner)
