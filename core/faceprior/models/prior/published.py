@@ -16,14 +16,13 @@ from faceprior.models.prior.mixture import Gaussians, MixtureRatio
 from faceprior.models.prior.pairs import Correspondences, Pairs, draw_pairs, shared_latents
 from faceprior.models.prior.reporting import Report, reported
 from faceprior.models.prior.segmentation import DELTA
-from faceprior.models.prior.subspaces import MIN_IMAGES, learn_subspaces
+from faceprior.models.prior.subspaces import LATENT_DIM, MIN_IMAGES, subspaces_of
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import MAX_DIM, TrainingSet
 from faceprior.models.tuning import Choice
 
 STAGES = ("Matched pairs", "Mismatched pairs")
 DIM = 40  # a component's covariance comes from its few hundred pairs, which cannot fill many more
-MRD_DIM = 100  # principal components that MRD sees
 PAIRS_PER_IMAGE = 3
 PAIRS = (600, 4000)  # the range of the default K
 MAX_PAIRS, MAX_COMPONENTS = 100_000, 100
@@ -54,7 +53,7 @@ class PublishedPrior(BehindJointBayesian):
 
     n_views: int = 2
     n_components: int = 4
-    latent_dim: int = 6
+    latent_dim: int = LATENT_DIM
     delta: float = DELTA
     engine: str = "native"
     n_pairs: int | None = None
@@ -86,20 +85,9 @@ class PublishedPrior(BehindJointBayesian):
         front, _ = yield from super().prepare(data)
         space = yield from data.principal(self.front_settings.dim)
         n, dim = len(data.X), front.axes.shape[1]
-        key = ("subspaces", self.n_views, self.latent_dim, self.engine, self.random_state)
-        if key not in data.memo:
-            Z = space.coordinates[:, :MRD_DIM]
-            data.memo[key] = yield from learn_subspaces(
-                Z[:n],
-                data.people,
-                data.conditions,
-                None if data.mirrored is None else Z[n:],
-                n_views=self.n_views,
-                latent_dim=self.latent_dim,
-                engine=self.engine,
-                seed=self.random_state,
-            )
-        self.subspaces_ = data.memo[key]
+        self.subspaces_ = yield from subspaces_of(
+            data, self.n_views, self.latent_dim, self.engine, self.random_state
+        )
         scales = np.linalg.norm(front.axes, axis=0) / np.linalg.norm(space.axes[:, :dim], axis=0)
         is_mirror, rows = np.divmod(np.arange(len(space.coordinates)), n)
         X = front.finish(space.coordinates[:, :dim] * scales)

@@ -18,11 +18,15 @@ from faceprior.models.prior import views
 from faceprior.models.prior.bound import Parameters
 from faceprior.models.prior.mrd import MRD, Posterior
 from faceprior.models.prior.segmentation import DELTA, Role, segment
+from faceprior.models.training import TrainingSet
 
+MRD_DIM = 100  # principal components that MRD sees
+LATENT_DIM = 6
 MIN_IMAGES = 4  # two views of two rows
 MAX_IMAGES = 600  # of one person, since matching rows costs their cube
 # Caps on the share of a view that is noise. A few rows cannot tell it from signal, and would be all noise.
 NOISE_PER_ROW, MAX_NOISE = 0.1, 0.8
+NATIVE_STEPS = 150  # on many rows these reach a higher bound than GPy's 1,000
 HISTORY_POINTS = 32
 BATCH_WORK = 60_000  # numbers in a batch's largest arrays: enough to hide Python's cost, yet prompt to cancel
 
@@ -155,6 +159,27 @@ class Subspaces:
         }
 
 
+def subspaces_of(
+    data: TrainingSet, n_views: int, latent_dim: int, engine: str, seed: int | None
+) -> Steps[Subspaces]:
+    """`learn_subspaces` on principal components. The answer is kept with `data`, for both priors."""
+    key = ("subspaces", n_views, latent_dim, engine, seed)
+    if key not in data.memo:
+        Z, n = (yield from data.principal(MRD_DIM)).coordinates[:, :MRD_DIM], len(data.X)
+        mirrored = None if data.mirrored is None else Z[n:]
+        data.memo[key] = yield from learn_subspaces(
+            Z[:n],
+            data.people,
+            data.conditions,
+            mirrored,
+            n_views=n_views,
+            latent_dim=latent_dim,
+            engine=engine,
+            seed=seed,
+        )
+    return data.memo[key]
+
+
 def learn_subspaces(
     X: Array,
     people: Array,
@@ -162,17 +187,21 @@ def learn_subspaces(
     mirrored: Array | None = None,
     *,
     n_views: int = 2,
-    latent_dim: int = 6,
+    latent_dim: int = LATENT_DIM,
     engine: str = "native",
     seed: int | None = 0,
-    max_iter: int = 150,
 ) -> Steps[Subspaces]:
     """Fit an MRD to each person's faces (n, d). A person who cannot have one is listed with the reason.
 
     The first of `conditions` names the views, and the others match their rows. Without it, a person's
     images and mirror images are split into `n_views` by appearance.
     """
-    mrd = MRD(latent_dim, engine=engine, random_state=seed, max_iter=max_iter)
+    mrd = MRD(
+        latent_dim,
+        engine=engine,
+        random_state=seed,
+        max_iter=NATIVE_STEPS if engine == "native" else MRD.max_iter,
+    )
     mrd.check_settings()
     layouts, too_small = yield from lay_out(X, people, conditions, mirrored, n_views)
     left_out = defaultdict(list)

@@ -1,0 +1,134 @@
+"""MRD beside GPy, and what it recovers. `--paper-scale` trains on 200 people × 200 images."""
+
+import argparse
+import resource
+import sys
+import time
+from functools import partial
+
+import numpy as np
+from scipy.stats import spearmanr
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import DATA, report, seconds
+from faceprior.base.steps import run
+from faceprior.data.loading import load_dataset
+from faceprior.evaluation.splits import training_set
+from faceprior.models.prior.engines import gpy_model
+from faceprior.models.prior.mrd import MRD, standardised
+from faceprior.models.prior.published import PublishedPrior
+from faceprior.models.prior.segmentation import Role, segment
+from faceprior.models.prior.subspaces import LATENT_DIM, MRD_DIM, learn_subspaces, subspaces_of
+from faceprior.models.training import TrainingSet
+from faceprior.study.pipelines import with_features
+
+
+def planted(seed, views=2, rows=40, width=30, shared=1, noise=0.1, bent=False):
+    """Views of `shared` common signals and one private signal each, through a linear or a bent map."""
+    rng = np.random.default_rng(seed)
+    common, made = rng.standard_normal((rows, shared)), []
+    for _ in range(views):
+        signals = np.column_stack([common, rng.standard_normal(rows)])
+        if bent:
+            signals = np.sin(signals @ rng.normal(0, 0.5, (shared + 1, 30)) + rng.uniform(0, 2 * np.pi, 30))
+        clean = signals @ rng.standard_normal((signals.shape[1], width))
+        clean -= clean.mean(axis=0)
+        made.append(clean / clean.std() + rng.normal(0, noise, clean.shape))
+    return made
+
+
+def whole_fits(job, cases, target):
+    """Each engine from the same start. GPy scores both results, so that neither marks its own work."""
+    times, bounds = {"native": [], "gpy": []}, {"native": [], "gpy": []}
+    for views in cases:
+        scaled, log_jacobian = standardised(views)
+        for engine in times:
+            model = MRD(engine=engine)
+            times[engine].append(seconds(partial(model.fit, views), repeats=1))
+            bounds[engine].append(
+                gpy_model(scaled, model.posterior_.parameters).log_likelihood() + log_jacobian
+            )
+    medians = "median bound {:,.1f} against {:,.1f}".format(*map(np.median, bounds.values()))
+    report(job, np.mean(times["native"]), "GPy", np.mean(times["gpy"]), f"{target}; {medians}")
+
+
+def recovery():
+    """A case counts only with the right number of shared dimensions, and one private for each view."""
+    for bent in (False, True):
+        right = 0
+        for seed in range(1000, 1030):
+            views, shared = 2 + seed % 3, 1 + seed % 2
+            roles = MRD().fit(planted(seed, views, 50, 50, shared, bent=bent)).roles_
+            right += np.bincount(roles, minlength=len(Role))[1:].tolist() == [views, 0, shared]
+        print(f"Planted dimensions, {'bent' if bent else 'linear'} maps: {right} of 30 (target 90%)")
+
+
+def tilt():
+    if not (DATA / "pointing04").is_dir():
+        print(f"Head tilt: skipped, since there is no {DATA / 'pointing04'}")
+        return
+    dataset = run(with_features(load_dataset(DATA / "pointing04"), "lbp", None))
+    data = training_set(dataset, np.arange(len(dataset)), "pan")
+    subspaces = run(subspaces_of(data, 2, LATENT_DIM, "native", 0))
+    tilts = data.conditions["tilt"].astype(float)
+    raw = [MRD().fit(member.layout.faces(data.X, None)).posterior_ for member in subspaces]
+    for name, fits in (("as the prior trains", subspaces), ("MRD() on raw features", raw)):
+        found = 0
+        for member, fit in zip(subspaces, fits, strict=True):
+            shared = fit.parameters.mean.T[segment(fit.parameters.weights) == Role.SHARED]
+            found += any(abs(spearmanr(z, tilts[member.layout.rows[0]])[0]) >= 0.9 for z in shared)
+        print(f"Head tilt, {dataset.aligner} aligner, {name}: {found} of {len(subspaces)} people (target 12)")
+
+
+def paper_scale(people=200, images=200, views=4, width=10_620, sample=4):
+    """GPy's time is that of the same training, with its MRD timed on a sample of people and as parallel."""
+    rng = np.random.default_rng(0)
+    basis = rng.standard_normal((MRD_DIM, width), np.float32)
+    X = np.empty((people * images, width), np.float32)
+    for person, faces in enumerate(np.split(X, people)):
+        own = np.concatenate(planted(person, views, images // views, MRD_DIM, 2, 0.3, bent=True))
+        np.matmul((own + rng.standard_normal(MRD_DIM)).astype(np.float32), basis, out=faces)
+        faces += rng.standard_normal(faces.shape, np.float32)
+    person, place = np.divmod(np.arange(len(X)), images)
+    labels = dict(zip(("view", "row"), np.divmod(place, images // views), strict=True))
+
+    start, ends = time.perf_counter(), {}
+    data = TrainingSet.of(X, person, None, labels)
+    run(PublishedPrior().fit_steps(data), lambda step: ends.update({step.stage: time.perf_counter()}))
+    ours, our_mrd = time.perf_counter() - start, ends["MRD"] - ends["Views"]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+    rows = slice(sample * images)
+    Z, labels = (
+        run(data.principal(MRD_DIM)).coordinates[rows, :MRD_DIM],
+        {k: c[rows] for k, c in labels.items()},
+    )
+    bounds = {}
+    for engine in ("native", "gpy", "gpy"):  # the first of GPy's pays for its import in each worker
+        start = time.perf_counter()
+        bounds[engine] = np.median(
+            run(learn_subspaces(Z, person[rows], labels, engine=engine)).histories[:, -1]
+        )
+    theirs = ours - our_mrd + (time.perf_counter() - start) * people / sample
+    target = "10×; peak {:.1f} GB of 4; median bound {:,.0f} against {:,.0f}".format(peak, *bounds.values())
+    report(f"Published prior, {people} people × {images} images × {width:,}", ours, "GPy", theirs, target)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--paper-scale", action="store_true")
+    if parser.parse_args().paper_scale:
+        paper_scale()
+        return
+    with threadpool_limits(1):
+        MRD(engine="gpy", max_iter=1).fit(planted(0))  # imports
+        large = [planted(seed, 4, 50, 100, 2, bent=seed % 2) for seed in range(4)]
+        whole_fits("MRD, 4 views × 50 rows, D = 100", large, "10×, aim 25×")
+        small = [planted(seed, 2, 5, 100, noise=0.3, bent=seed % 2) for seed in range(7)]
+        whole_fits("MRD, 2 views × 5 rows, D = 100", small, "10×")
+        recovery()
+    tilt()
+
+
+if __name__ == "__main__":
+    main()

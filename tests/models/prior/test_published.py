@@ -1,0 +1,98 @@
+import threading
+
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+from sklearn.metrics import roc_auc_score
+
+from faceprior.base.errors import InputError
+from faceprior.evaluation.calibration import Calibration
+from faceprior.models.prior.published import STAGES, PublishedPrior
+from faceprior.models.training import TrainingSet
+from faceprior.study.verifier import Verifier, load_model
+
+QUICK = {"dim": 6, "whitening": 0.0, "normalise": False, "mirrors": "same", "n_pairs": 300, "n_iter": 5}
+
+
+def faces(count, each, seed=0):
+    rng = np.random.default_rng(seed)
+    people = np.repeat(np.arange(count), each)
+    return rng.standard_normal((count, 6))[people] + rng.normal(0, 0.4, (len(people), 6)), people
+
+
+@pytest.fixture(scope="module")
+def model():
+    return PublishedPrior(**QUICK).fit(*faces(60, 6))
+
+
+def test_it_verifies_unseen_people(model):
+    X, people = faces(30, 3, seed=1)
+    pairs = np.triu_indices(len(X), 1)
+    assert roc_auc_score((people[:, None] == people)[pairs], model.score_matrix(X, X)[pairs]) > 0.9
+
+
+def test_the_score_is_equation_12_over_both_orders(model):
+    def log_density(mixture, pairs):
+        parts = zip(mixture.weights, mixture.means, mixture.covariances, strict=True)
+        return np.log(sum(w * multivariate_normal(m, c).pdf(pairs) for w, m, c in parts))
+
+    A, B = np.split(faces(10, 1, seed=2)[0], 2)
+    a, b = model.front_end_(A), model.front_end_(B)
+    orders = np.array([np.hstack([a, b]), np.hstack([b, a])])
+    ratios = log_density(model.matched_.observed, orders) - log_density(model.mismatched_.observed, orders)
+    np.testing.assert_allclose(model.score_pairs(A, B), ratios.mean(axis=0))
+    np.testing.assert_allclose(np.diag(model.score_matrix(B, A)), ratios.mean(axis=0))
+
+
+def test_pairs_are_what_their_category_says(model):
+    people = faces(60, 6)[1]
+    assert model.matched_.rows.shape == model.mismatched_.rows.shape == (300, 2)
+    assert np.equal(*people[model.matched_.rows.T]).all() and np.not_equal(*model.matched_.rows.T).all()
+    assert np.not_equal(*people[model.mismatched_.rows.T]).all()
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_training_draws_its_curves(model, stage):
+    curves = model.history_[stage]
+    assert {"equation 10", "held-out likelihood", "length scale 1", "noise variance"} < curves.keys()
+    assert len(curves["LSO"]) > 1 and (np.diff(curves["LSO"]) > 0).all()
+
+
+def test_a_model_file_keeps_the_scores_and_the_subspaces(model, tmp_path):
+    calibration = Calibration.fit(np.arange(4.0), np.arange(4) > 1, people=2)
+    Verifier("prior-paper", model, calibration, None, None, "made up", np.array(["a"])).save(
+        tmp_path / "model"
+    )
+    loaded, X = load_model(tmp_path / "model").model, faces(4, 1)[0]
+    np.testing.assert_array_equal(loaded.score_matrix(X, X), model.score_matrix(X, X))
+    np.testing.assert_array_equal(loaded.subspaces_.of(7).smoother, model.subspaces_.of(7).smoother)
+
+
+def test_cancelling_ends_the_optimisers_thread():
+    steps = PublishedPrior(**QUICK).fit_steps(TrainingSet.of(*faces(12, 4)))
+    next(step for step in steps if step.stage == "MRD")
+    before = set(threading.enumerate())
+    next(step for step in steps if "LSO" in step.values)
+    steps.close()
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.mark.parametrize("mirrors", ["same", "new", "flip", "ignore"])
+def test_two_people_with_two_photos_and_more_dimensions_than_images(mirrors):
+    X = np.random.default_rng(0).standard_normal((4, 50))
+    model = PublishedPrior(mirrors=mirrors).fit(X, list("aabb"), mirrored=X[:, ::-1])
+    assert np.isfinite(model.score_matrix(X, X + 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "each", "cause"),
+    [
+        ({}, 3, "two people with 4"),
+        ({"objective": "elbo"}, 4, "no objective"),
+        ({"n_components": 0}, 4, "n_components"),
+        ({"n_views": 1}, 4, "n_views"),
+    ],
+)
+def test_bad_input_names_its_cause(settings, each, cause):
+    with pytest.raises(InputError, match=cause):
+        PublishedPrior(**QUICK | settings).fit(*faces(5, each))

@@ -1,0 +1,84 @@
+import joblib
+import numpy as np
+import pytest
+
+from benchmarks.mrd import planted
+from faceprior.base.steps import run
+from faceprior.models.prior import views
+from faceprior.models.prior.subspaces import learn_subspaces
+
+
+def crowd(sizes):
+    people = np.repeat(np.arange(len(sizes)), sizes)
+    return np.random.default_rng(0).standard_normal((len(people), 8)), people
+
+
+def test_labels_set_the_views_and_match_the_rows():
+    labels = np.array([(pose, mood) for pose in "abc" for mood in "wxyz"] + [("rare", "w")])
+    labels = np.random.default_rng(0).permutation(np.delete(labels, 5, axis=0))  # b lacks x
+    places, names = views.by_label(crowd([len(labels)])[0], labels)
+    assert names == ["a", "b", "c"]
+    assert labels[places, 0].tolist() == [[name] * 3 for name in names]
+    assert (labels[places, 1] == labels[places[0], 1]).all()
+
+
+def test_appearance_finds_groups_and_matching_rows():
+    rng = np.random.default_rng(0)
+    order = rng.permutation(15)
+    faces = (rng.normal(0, 10, (3, 1, 8)) + rng.standard_normal((5, 8))).reshape(15, 8)[order]
+    group, row = np.divmod(order[views.by_appearance(faces, 3)[0]], 5)
+    assert (group == group[:, :1]).all() and (row == row[0]).all()
+
+
+@pytest.mark.parametrize("engine", ["native", "gpy"])
+def test_people_without_an_mrd_are_listed_and_the_rest_go_on(engine):
+    X, people = crowd([4, 1, 4, 3])
+    X[people == 2] = 1.0
+    subspaces = run(learn_subspaces(X, people, {}, engine=engine, latent_dim=1))
+    assert subspaces.people.tolist() == [0]
+    assert subspaces.reason(0) is None
+    assert "Fewer than 4" in subspaces.reason(1) and subspaces.reason(3) == subspaces.reason(1)
+    assert "are the same" in subspaces.reason(2)
+
+
+def test_nobody_with_enough_images_is_no_error():
+    X, people = crowd([2, 1])
+    subspaces = run(learn_subspaces(X, people, {}))
+    redrawn, _, covered = subspaces.reconstruct(X)
+    assert list(subspaces) == [] and subspaces.shared_dim() == 1
+    assert (redrawn == X).all() and not covered.any()
+
+
+def test_mirror_images_count():
+    X, people = crowd([2, 2])
+    layout = run(learn_subspaces(X, people, {}, X[:, ::-1])).of(1).layout
+    assert sorted(zip(layout.rows.flat, layout.mirrored.flat, strict=True)) == [
+        (2, 0),
+        (2, 1),
+        (3, 0),
+        (3, 1),
+    ]
+
+
+def test_two_rows_are_not_all_noise():
+    member = run(learn_subspaces(*crowd([4]), {})).of(0)
+    assert (member.smoother[:, 0, 0] > 0.8).all()
+
+
+def test_reconstructions_are_nearer_the_truth_and_mirror_images_follow():
+    noisy, clean = (np.concatenate(planted(0, noise=noise)) for noise in (0.3, 0))
+    labels = dict(zip(("view", "row"), np.divmod(np.arange(80), 40), strict=True))
+    subspaces = run(learn_subspaces(noisy, np.zeros(80, int), labels, noisy[:, ::-1]))
+    redrawn, mirrored, covered = subspaces.reconstruct(noisy, noisy[:, ::-1])
+    assert covered.all() and np.std(redrawn - clean) < 0.15
+    np.testing.assert_allclose(mirrored, redrawn[:, ::-1])
+
+
+def test_the_number_of_workers_does_not_matter():
+    X, people = crowd([4, 6, 8, 10, 12, 6])
+    spread = run(learn_subspaces(X, people, {}))
+    with joblib.parallel_config(backend="sequential"):
+        alone = run(learn_subspaces(X, people, {}))
+    for a, b in zip(spread, alone, strict=True):
+        np.testing.assert_array_equal(a.layout.rows, b.layout.rows)
+        np.testing.assert_array_equal(a.smoother, b.smoother)
