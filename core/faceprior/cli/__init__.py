@@ -8,7 +8,7 @@ import sys
 import click
 
 from faceprior.base.errors import InputError, explain
-from faceprior.cli import datasets, evaluate, models, verify
+from faceprior.cli import datasets, evaluate, experiment, models, verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -29,6 +29,7 @@ for command in (
     models.train,
     models.methods,
     evaluate.evaluate,
+    experiment.experiment,
 ):
     commands.add_command(command)
 
