@@ -10,6 +10,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.stored import stored
 from faceprior.evaluation.metrics import balanced
+from faceprior.models.roc import count_accepted
 
 LEVELS = 129  # likelihood ratios at which the error rates are kept
 BINS = 64
@@ -22,7 +23,7 @@ class Calibration:
     """A rising map from scores to log10 likelihood ratios, and the errors on the pairs that it came from.
 
     It is straight between its knots and flat beyond them. Pairs that share a person are not independent,
-    so n people can show no rate below about 1 / (n + 1), and no ratio goes beyond n + 1 either way.
+    so the flat ends count people, and not pairs: see `_caps`.
     """
 
     knots: Array  # scores, rising
@@ -38,33 +39,37 @@ class Calibration:
     mismatched_pairs: int
 
     @classmethod
-    def fit(cls, scores: ArrayLike, same: ArrayLike, *, people: int, weights: Array | None = None) -> Self:
-        """Learn from the pairs of `people` people whom the model has not seen.
-
-        `weights` says how many pairs each stands for. Pairs without a finite score are left out.
-        """
+    def fit(cls, scores: ArrayLike, same: ArrayLike, *, people: int) -> Self:
+        """Learn from the pairs of `people` people whom the model has not seen. Only finite scores count."""
         scores, same = np.asarray(scores, float), np.asarray(same, bool)
-        scored = np.isfinite(scores)
-        weights = (np.ones(len(scores)) if weights is None else weights)[scored]
-        scores, same = scores[scored], same[scored]
+        scores, same = scores[np.isfinite(scores)], same[np.isfinite(scores)]
         if same.all() or not same.any():
             raise InputError("Calibration needs matched and mismatched pairs. Add people with two images.")
-        matched, mismatched = (round(weights[kind].sum()) for kind in (same, ~same))
-        weights = balanced(same, weights)
-
-        caps = np.log10([1 / (min(people, matched) + 1), min(people, mismatched) + 1])
-        knots, values = _logistic_line(scores, same, weights, min(people, matched, mismatched), caps)
-        levels = np.linspace(*caps, LEVELS)
-        accepted = _share_accepted(np.interp(scores, knots, values), same, weights, levels)
-        ends = np.quantile(scores, [0.001, 0.999], weights=weights, method="inverted_cdf")
-        edges = np.histogram_bin_edges(ends, BINS)
-        shares = [
-            2 * np.histogram(scores[k].clip(*ends), edges, weights=weights[k])[0] for k in (same, ~same)
-        ]
+        matched, mismatched = scores[same], scores[~same]
+        caps = _caps(people, len(matched), len(mismatched))
+        slope, offset = _logistic_line(scores, same, min(people, len(matched), len(mismatched)))
+        knots, levels = (caps - offset) / slope, np.linspace(caps[0], caps[1], LEVELS)
+        # A pair at a level is accepted if that is positive, and rejected otherwise.
+        thresholds = np.where(levels > 0, levels, np.nextafter(levels, np.inf))[::-1]
+        vr, far = (
+            count_accepted(np.interp(kind, knots, caps), thresholds)[::-1] / len(kind)
+            for kind in (matched, mismatched)
+        )
+        ends = np.quantile(mismatched, [0.001, 0.999]), np.quantile(matched, [0.001, 0.999])
+        edges = np.histogram_bin_edges(np.concatenate(ends), BINS)
         return cls(
-            knots, values, levels, accepted[1], 1 - accepted[0], edges, shares[0], shares[1],
-            int(people), matched, mismatched,
-        )  # fmt: skip
+            knots=knots,
+            values=caps,
+            levels=levels,
+            false_accepts=far,
+            false_rejects=1 - vr,
+            edges=edges,
+            matched=_shares(matched, edges),
+            mismatched=_shares(mismatched, edges),
+            people=int(people),
+            matched_pairs=len(matched),
+            mismatched_pairs=len(mismatched),
+        )
 
     def log10_lr(self, scores: ArrayLike) -> Array:
         return np.interp(np.asarray(scores, float), self.knots, self.values)
@@ -77,10 +82,18 @@ class Calibration:
         )
 
 
-def _logistic_line(
-    scores: Array, same: Array, weights: Array, evidence: int, caps: Array
-) -> tuple[Array, Array]:
-    """Where a logistic regression reaches the two `caps`.
+def _caps(people: int, matched: int, mismatched: int) -> Array:
+    """The lowest and the highest log10 LR that the data can support.
+
+    Evidence against rests on false rejects being rare, which each person shows once. Evidence for rests
+    on false accepts being rare, which each pair of people shows once, by the rule of three.
+    """
+    strangers = min(people * (people - 1) // 2, mismatched)
+    return np.log10([1 / (min(people, matched) + 1), max(min(people, mismatched) + 1, strangers / 3)])
+
+
+def _logistic_line(scores: Array, same: Array, evidence: int) -> tuple[float, float]:
+    """The slope and offset of log10 LR, by logistic regression with the two kinds of pair weighed alike.
 
     The data counts as `evidence` pairs of each kind against a prior on the slope, which keeps it finite
     when the two kinds separate.
@@ -88,11 +101,9 @@ def _logistic_line(
     from scipy.optimize import minimize
     from scipy.special import expit
 
-    low, high = (
-        np.quantile(scores[k], 0.5, weights=weights[k], method="inverted_cdf") for k in (~same, same)
-    )
+    low, high = np.median(scores[~same]), np.median(scores[same])
     middle, unit = (low + high) / 2, max((high - low) / 2, scores.std() / 10) or 1.0
-    position, sign = (scores - middle) / unit, np.where(same, 1.0, -1.0)
+    position, sign, weights = (scores - middle) / unit, np.where(same, 1.0, -1.0), balanced(same)
     ridge = 1 / (2 * evidence * _SLOPE_PRIOR**2)
 
     def cost(line: Array) -> tuple[float, Array]:
@@ -102,13 +113,9 @@ def _logistic_line(
         return weights @ np.logaddexp(0, -margin) + ridge * line[0] ** 2 / 2, gradient
 
     bounds = [(1e-6, None), (None, None)]
-    slope, offset = minimize(cost, [1.0, 0.0], jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-10).x
-    return middle + unit * (caps * np.log(10) - offset) / slope, caps
+    slope, offset = minimize(cost, [1.0, 0.0], jac=True, bounds=bounds, tol=1e-10).x / np.log(10)
+    return slope / unit, offset - slope * middle / unit
 
 
-def _share_accepted(log10_lr: Array, same: Array, weights: Array, levels: Array) -> list[Array]:
-    """For the matched and the mismatched pairs. A pair at a level is accepted only if the level is positive."""
-    thresholds = np.where(levels > 0, levels, np.nextafter(levels, np.inf))
-    passed = np.searchsorted(thresholds, log10_lr, "right")
-    below = [np.bincount(passed[kind], weights[kind], len(levels) + 1).cumsum() for kind in (same, ~same)]
-    return [1 - counts[:-1] / counts[-1] for counts in below]
+def _shares(scores: Array, edges: Array) -> Array:
+    return np.histogram(scores.clip(edges[0], edges[-1]), edges)[0] / len(scores)

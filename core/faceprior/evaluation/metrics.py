@@ -109,6 +109,8 @@ def min_cllr(scores: Array, same: Array, weights: Array | None = None) -> float:
     from scipy.special import entr
 
     weights, scored = balanced(same, weights), np.isfinite(scores)
+    if not scored.any():
+        return 1.0
     level = np.unique(scores[scored], return_inverse=True)[1]  # tied scores get one value
     mass, matched = (np.bincount(level, w[scored]) for w in (weights, weights * same))
     posterior = isotonic_regression(matched / mass, weights=mass).x.clip(0, 1)

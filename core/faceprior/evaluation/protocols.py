@@ -11,13 +11,14 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Steps, about
 from faceprior.data.dataset import Dataset
-from faceprior.evaluation import across_folds, plans
+from faceprior.evaluation import decisions, plans
 from faceprior.evaluation.assessment import Assessment
+from faceprior.evaluation.calibration import Calibration
 from faceprior.evaluation.folds import PART_DONE, run_folds
 from faceprior.evaluation.plans import PROTOCOLS, Plan
 from faceprior.evaluation.results import Evaluation, Setup
 from faceprior.evaluation.splits import FOLDS, check_condition, training_set
-from faceprior.evaluation.trials import Outcome, Trial
+from faceprior.evaluation.trials import HoldoutTrial, Outcome, Trial
 from faceprior.models.base import PairModel
 from faceprior.models.tuning import TunedModel
 
@@ -63,7 +64,7 @@ def evaluate(
     row_bytes = dataset.features[0].nbytes * (1 if dataset.mirrored is None else 2)
     done = yield from run_folds(
         [partial(_run_fold, trial, entries, condition, keep_models) for trial in plan.trials],
-        parts=len(entries),
+        parts=len(entries) + 1,
         fold_bytes=_COPIES * row_bytes * len(plan.trials[0].train),
     )
     evaluation = yield from _gather(plan, condition, [fold.outcomes for fold in done])
@@ -81,7 +82,8 @@ def assess(
 ) -> Steps[Evaluation]:
     """Test fitted models on every pair of `test_rows`, whose people they must not have seen.
 
-    This equals the first fold of `evaluate`. Assessments with the same rows and seed can be put together.
+    This equals the first fold of `evaluate`, but has no Cllr. Assessments with the same rows and seed
+    can be put together.
     """
     condition = check_condition(dataset, condition)
     plan = plans.holdout(
@@ -89,7 +91,7 @@ def assess(
     )
     outcomes: dict[Entry, Outcome] = {}
     for name, model in models.items():
-        outcomes[name, None] = yield from _about(name, _measure(plan.trials[0], model))
+        outcomes[name, None] = _with_costs((yield from _about(name, _measure(plan.trials[0], model))), None)
     evaluation = yield from _gather(plan, condition, [outcomes])
     return replace(evaluation, _fitted=((plan.trials[0], dict(models)),))
 
@@ -131,15 +133,33 @@ def _run_fold(
     trial: Trial, entries: dict[Entry, PairModel], condition: str | None, keep_models: bool
 ) -> Steps[_Fold]:
     trial = replace(trial)  # so that what it caches ends with the fold
-    data, fold = training_set(trial.dataset, trial.train, condition), _Fold({}, {})
+    fitted, outcomes = yield from _fit_and_measure(trial, entries, condition)
+    if isinstance(trial, HoldoutTrial):
+        calibrations = yield from decisions.calibrate_in_training(trial, fitted, condition)
+        outcomes = {
+            (n, dim): _with_costs(o, None if dim else calibrations.get(n)) for (n, dim), o in outcomes.items()
+        }
+    yield PART_DONE
+    return _Fold(outcomes, fitted if keep_models else {})
+
+
+def _fit_and_measure(
+    trial: Trial, entries: dict[Entry, PairModel], condition: str | None
+) -> Steps[tuple[dict[str, PairModel], dict[Entry, Outcome]]]:
+    data, fitted, outcomes = training_set(trial.dataset, trial.train, condition), {}, {}
     for (name, dim), template in entries.items():
         model = yield from _about(name, template.clone().fit_steps(data))
-        outcome = yield from _measure(trial, model)
-        fold.outcomes[name, dim] = replace(outcome, scale=(yield from trial.scale(model)))
-        if keep_models and dim is None:
-            fold.fitted[name] = model
+        outcomes[name, dim] = yield from _measure(trial, model)
+        if dim is None:
+            fitted[name] = model
         yield PART_DONE
-    return fold
+    return fitted, outcomes
+
+
+def _with_costs(outcome: Outcome, calibration: Calibration | None) -> Outcome:
+    """The outcome with Cllr and minCllr, and without the samples that gave them."""
+    figures = outcome.assessment.figures | decisions.costs(outcome, calibration)
+    return Outcome(replace(outcome.assessment, figures=figures))
 
 
 def _about(name: str, steps: Steps[T]) -> Steps[T]:
@@ -173,16 +193,16 @@ def _gather(plan: Plan, condition: str | None, folds: list[dict[Entry, Outcome]]
 
 def _combine(plan: Plan, setup: Setup, outcomes: list[Outcome]) -> Steps[Assessment]:
     """One model's figures over the folds, without those that the data cannot support."""
-    if any(outcome.assessment.settings != outcomes[0].assessment.settings for outcome in outcomes):
-        outcomes = [outcome.standardised() for outcome in outcomes]  # other settings give another scale
     assessment = Assessment.mean([outcome.assessment for outcome in outcomes])
     hidden = {f"vr@{far}" for far in setup.fars_left_out} | (set() if setup.faceless else {"eer_with_faces"})
     figures = {name: estimate for name, estimate in assessment.figures.items() if name not in hidden}
     if plan.protocol == "blufr":
         figures = {name: replace(e, value=max(0.0, e.value - e.spread)) for name, e in figures.items()}
-    else:
-        people = [len(np.unique(trial.dataset.identities[trial.test])) for trial in plan.trials]
-        figures |= yield from across_folds.calibration_costs(people, outcomes)
     if plan.protocol == "lfw":
-        figures = {"accuracy": (yield from across_folds.accuracy(plan.trials, outcomes)), **figures}
+        accuracy = yield from decisions.accuracy_across_sets(plan.trials, outcomes)
+        figures = {
+            "accuracy": accuracy,
+            **figures,
+            **(yield from decisions.costs_across_sets(plan.trials, outcomes)),
+        }
     return replace(assessment, figures=figures)

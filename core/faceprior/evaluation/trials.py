@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -21,25 +20,15 @@ from faceprior.models.base import PairModel
 
 BLUFR_VR_FAR = 0.001
 BLUFR_DIR_FAR = 0.01
-_SCALE_FACES = 500
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A model's test in one fold. The samples serve to calibrate the other folds."""
+    """A model's test in one fold. The samples give the figures that need a calibration or a threshold."""
 
     assessment: Assessment
     matched: PairSample | None = None
     mismatched: PairSample | None = None
-    scale: tuple[float, float] = (0.0, 1.0)  # the mean and deviation of its mismatched training pairs
-
-    def standardised(self) -> Self:
-        """With its scores on a scale that other models share."""
-        matched, mismatched = (
-            sample and replace(sample, scores=(sample.scores - self.scale[0]) / self.scale[1])
-            for sample in (self.matched, self.mismatched)
-        )
-        return type(self)(self.assessment, matched, mismatched)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +46,6 @@ class Trial(ABC):
 
     @abstractmethod
     def measure(self, model: PairModel) -> Steps[Outcome]: ...
-
-    def scale(self, model: PairModel) -> Steps[tuple[float, float]]:
-        """The mean and standard deviation of the scores of mismatched pairs among some training faces."""
-        assert self.dataset.found is not None
-        rows = np.random.default_rng(0).permutation(self.train[self.dataset.found[self.train]])
-        faces = yield from embed(model, self.dataset, rows[:_SCALE_FACES])
-        scores = np.concatenate(list(faces.mismatched()))
-        return (float(scores.mean()), float(scores.std()) or 1.0) if len(scores) else (0.0, 1.0)
 
     def pair_counts(self) -> tuple[int, int]:
         """The numbers of matched and of mismatched pairs."""
