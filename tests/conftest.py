@@ -1,7 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from faceprior_resources import SAMPLE
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -28,3 +32,31 @@ def shared():
 def neural(shared, monkeypatch):
     """Makes YuNet and SFace available."""
     monkeypatch.setenv("FACEPRIOR_MODELS", str(shared / "models"))
+
+
+@pytest.fixture(scope="session")
+def few_people(tmp_path_factory):
+    """Twelve ORL people with six photos each, in a folder for each person. Copy it before changing it."""
+    root = tmp_path_factory.mktemp("few") / "faces"
+    for person in sorted(SAMPLE.iterdir())[3:15]:
+        (root / person.name).mkdir(parents=True)
+        for photo in sorted(person.iterdir())[:6]:
+            shutil.copy(photo, root / person.name)
+    return root
+
+
+@pytest.fixture(scope="session")
+def embeddings(tmp_path_factory):
+    """A feature file of 24 made-up people with 6 images each, in two poses."""
+    rng = np.random.default_rng(0)
+    people, pose = np.repeat(np.arange(24), 6), np.tile([0, 1], 72)
+    features = rng.normal(size=(24, 12))[people] + 0.5 * rng.normal(size=(144, 12)) + pose[:, None]
+    path = tmp_path_factory.mktemp("embeddings") / "embeddings.npz"
+    np.savez(
+        path,
+        features=features.astype(np.float32),
+        identities=[f"{person:03}" for person in people],
+        paths=[f"{person:03}/{row % 6}.jpg" for row, person in enumerate(people)],
+        pose=np.array(["left", "right"])[pose],
+    )
+    return path
