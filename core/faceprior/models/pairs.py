@@ -37,6 +37,12 @@ def paired_products(A: Array, B: Array, pairs: Array) -> Array:
     return np.concatenate([np.einsum("ij,ij->i", A[block[:, 0]], B[block[:, 1]]) for block in blocks])
 
 
+def squared_distances(Z: Array, pairs: Array) -> Array:
+    """(m,): ‖Z[i] − Z[j]‖² for each pair."""
+    lengths = np.einsum("ij,ij->i", Z, Z).astype(float)
+    return (lengths[pairs].sum(axis=1) - 2 * paired_products(Z, Z, pairs)).clip(0)
+
+
 def paired_scores(form: Quadratic, X: Array, pairs: Array) -> tuple[Array, Array]:
     """f(xᵢ, xⱼ) (m,) for each pair, and f(x, x) (n,) for each face, in the precision of `X`."""
     crossed = X @ form.cross.astype(X.dtype)

@@ -49,6 +49,10 @@ METHODS = {
     "mixplda": Method("A mixture of PLDAs", "rivals.mixplda:MixPlda"),
     "kissme": Method("The KISS metric", "rivals.gaussians:Kissme"),
     "bkissme": Method("The KISS metric, bootstrapped", "bootstrapping:BootstrappingKissme"),
+    "itml": Method("Information-theoretic metric learning", "rivals.discriminative:Itml"),
+    "lmnn": Method("Large-margin nearest neighbour", "rivals.discriminative:Lmnn"),
+    "ldml": Method("Logistic discriminant metric learning", "rivals.discriminative:Ldml"),
+    "ladf": Method("Locally adaptive decision functions", "rivals.discriminative:Ladf"),
 }
 
 
