@@ -94,6 +94,7 @@ class Job(QObject):
         on_done: Callable[[Any], object] = lambda result: None,
         *,
         on_error: Callable[[Failure], object] | None = None,
+        on_cancel: Callable[[], object] = lambda: None,
         title: str = "",
     ) -> None:
         """Call `work`, which returns its result or the `Steps` to it, and must not touch a widget.
@@ -101,14 +102,14 @@ class Job(QObject):
         With a `title`, the status bar shows the job and Cancel. Without `on_error`, the window shows errors.
         """
         self._ticket = ticket = object()
-        self.title, self.step = title, None
+        self.title, self.step, self._on_cancel = title, None, on_cancel
         self._thread = self._thread or ThreadPoolExecutor(1, "faceprior-job")
         self._thread.submit(self._work, ticket, work, on_done, on_error or hub.failed.emit)
         self._announce()
 
     def cancel(self) -> None:
         if self.running:
-            self._finish(lambda: None)
+            self._finish(self._on_cancel)
 
     def close(self) -> None:
         """Cancel, and wait for the thread to end."""

@@ -12,10 +12,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from faceprior_gui import jobs, theme
-from faceprior_gui.saving import preferences
+from faceprior_gui.dialogs import preferences
 from faceprior_gui.window import Window
 
-SCREENSHOT_SIZE = (1280, 720)
 # Qt takes the GIL back after each of its calls. Beside a busy job, every one waits for this long.
 SWITCH_SECONDS = 0.0002
 
@@ -38,16 +37,16 @@ def launch(
     app = QApplication(sys.argv[:1])
     prepare(app, mode)
     window = Window(interactive=screenshot is None)
-    if size or screenshot:
-        window.resize(*size or SCREENSHOT_SIZE)
+    if size:
+        window.resize(*size)
+    if screenshot:
+        _shoot_when_settled(window, screenshot)
     window.start(paths, page)
     window.show()
     gc.freeze()  # no later collection walks through the libraries
     sys.excepthook = lambda kind, error, trace: jobs.hub.failed.emit(jobs.Failure.of(error))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, frame: app.exit(128 + number))
-    if screenshot:
-        _shoot_when_settled(window, screenshot)
     status = app.exec()
     jobs.close_all()
     return status

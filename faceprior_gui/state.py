@@ -9,9 +9,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from faceprior.base.steps import Step
 from faceprior.data.dataset import Dataset
+from faceprior.faces import networks
 from faceprior.study.settings import Settings
 from faceprior.study.study import Run, Study
 from faceprior.study.verifier import Verifier
+from faceprior_gui.downloads import NetworkOffer, names_a_network
 from faceprior_gui.jobs import Job, on_ui_thread
 from faceprior_gui.thumbnails import Thumbnails
 
@@ -26,13 +28,16 @@ class State(QObject):
     selected = Signal()  # the person, the row or the pair
     stepped = Signal()  # `live` has grown
     saved = Signal()  # `path` or `modified`
+    said = Signal(str)  # for the status bar
     page_wanted = Signal(str)
     training_wanted = Signal()  # the window asks about downloads first, and then calls `train`
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.thumbnails = Thumbnails(self)
-        self.training = Job(self)
+        self.networks = NetworkOffer(self)
+        self.networks.arrived.connect(lambda: self.update_study(self.study))
+        self.training, self._describing = Job(self), Job(self)
         self.training.stepped.connect(self._record)
         self.training.ended.connect(self.changed)
         self._redraw = QTimer(self, singleShot=True, interval=LIVE_INTERVAL)
@@ -49,8 +54,10 @@ class State(QObject):
         self.row: int | None = None
         self.pair: tuple[int, int] | None = None
         self._run_number = -1
-        self._method = "prior"
+        self.chosen_method = "prior"
         self.training.cancel()
+        self._describing.cancel()
+        self.said.emit("Ready")
         self.update_study(study)
         for signal in (self.settings_changed, self.selected, self.saved):
             signal.emit()
@@ -67,6 +74,11 @@ class State(QObject):
         return self.study.dataset if self.study else None
 
     @property
+    def features_only(self) -> bool:
+        """Whether the dataset is a feature file, without photos."""
+        return self.study is not None and not self.study.has_photos
+
+    @property
     def runs(self) -> tuple[Run, ...]:
         return self.study.runs if self.study else ()
 
@@ -78,7 +90,7 @@ class State(QObject):
     def method(self) -> str | None:
         """The chosen method, or the nearest that the run has."""
         trained = list(self.run.verifiers) if self.run else []
-        return next((name for name in (self._method, "prior", "jb", *trained) if name in trained), None)
+        return next((name for name in (self.chosen_method, "prior", "jb", *trained) if name in trained), None)
 
     @property
     def verifier(self) -> Verifier | None:
@@ -107,7 +119,7 @@ class State(QObject):
         self.changed.emit()
 
     def choose_method(self, method: str) -> None:
-        self._method = method
+        self.chosen_method = method
         self.changed.emit()
 
     def use_model(self, path: Path, verifier: Verifier) -> None:
@@ -147,11 +159,25 @@ class State(QObject):
         """Train with the current settings. Each model appears in `run` as it is finished."""
         if self.study:
             self.live = {}
-            show = partial(self._show_progress, worth_saving)
-            self.training.start(
-                partial(self.study.trained, self.settings, on_ui_thread(show)), title="Training"
-            )
+            self._describing.cancel()
+            show = on_ui_thread(partial(self._show_progress, worth_saving))
+            self.said.emit("Training stopped")  # shown if it fails
+            work = partial(self.study.trained, self.settings, show)
+            self.training.start(work, self._report_training, title="Training")
             self.changed.emit()
+
+    def describe(self) -> None:
+        """Give the dataset its features without training, unless that would need a download."""
+        settings = self.run.settings if self.run else self.resolved
+        possible = self.features_only or networks.available() or not names_a_network(settings)
+        if possible and self.study and not self.study.data_is_missing and not self.training.running:
+            work = partial(self.study.described, settings)
+            self._describing.start(work, self.update_study, title="Reading the faces")
+
+    def _report_training(self, study: Study) -> None:
+        run = study.runs[-1]
+        people = len(next(iter(run.verifiers.values())).people)
+        self.said.emit(f"Trained on {people:,} people, and tested on {len(run.test_rows):,} images of others")
 
     def _show_progress(self, worth_saving: bool, study: Study) -> None:
         if study.runs is not self.runs:

@@ -12,7 +12,6 @@ from faceprior.models.registry import METHODS
 
 TIGHT, GAP, PAD, MARGIN = 4, 12, 16, 20  # pixels: inside a control, between cards, inside one, round a page
 RADIUS = 10
-MODES = ("system", "light", "dark")
 
 # meaning -> (light, dark). The hues of data are Okabe and Ito's, which colour-blind readers tell apart.
 _COLOURS = {
@@ -27,6 +26,8 @@ _COLOURS = {
     "accent-soft": ("#E7E9FB", "#2C3256"),
     "fill": ("#4450C7", "#5F6BE0"),  # behind a white tick
     "on-accent": ("#FFFFFF", "#14171D"),
+    "mark": ("#FFFFFF", "#FFFFFF"),  # drawn over photos
+    "mark-edge": ("#343EA8", "#343EA8"),
     "warning": ("#8A5A00", "#F0BC55"),
     "warning-soft": ("#FDF2D9", "#3A3120"),
     "matched": ("#0072B2", "#56B4E9"),

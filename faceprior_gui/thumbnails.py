@@ -4,8 +4,8 @@ from collections import OrderedDict
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QBuffer, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QImageWriter
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
@@ -25,6 +25,21 @@ def to_image(pixels: Array) -> QImage:
     pixels = np.ascontiguousarray(pixels, np.uint8)
     kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+
+
+def reduced(image: QImage, side: int) -> QImage:
+    """The image, made no larger than `side` pixels."""
+    if max(image.width(), image.height()) <= side:
+        return image
+    return image.scaled(
+        side, side, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    )
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
 
 
 def face_pixels(dataset: Dataset, row: int, aligned: bool = False) -> Array | None:
@@ -99,9 +114,4 @@ def _thumbnail(dataset: Dataset, row: int, aligned: bool) -> QImage:
     pixels = face_pixels(dataset, row, aligned)
     if pixels is None:
         return _thumbnail(dataset, row, False) if aligned else QImage()
-    image = to_image(pixels)
-    if max(pixels.shape) <= SIDE:
-        return image
-    return image.scaled(
-        SIDE, SIDE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    )
+    return reduced(to_image(pixels), SIDE)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPixmapItem
 
@@ -38,6 +38,9 @@ class Canvas(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.scene().sigMouseClicked.connect(self._on_click)
         theme.current.changed.connect(self._restyle)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()  # or a page would scroll to give each plot 480 pixels
 
     def erase(self) -> None:
         self.plotItem.clear()

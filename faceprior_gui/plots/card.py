@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
+from faceprior_gui.dialogs import ask_where_to_save
 from faceprior_gui.plots import export
 from faceprior_gui.plots.canvas import Canvas
-from faceprior_gui.saving import ask_where_to_save
 from faceprior_gui.widgets import Card, EmptyState, IconButton, column
 
 

@@ -15,7 +15,7 @@ from faceprior.data.tables import write_csv
 from faceprior_gui import theme
 from faceprior_gui.plots.axes import screen_ratio
 from faceprior_gui.plots.canvas import Canvas
-from faceprior_gui.saving import png_bytes
+from faceprior_gui.thumbnails import png_bytes
 
 KINDS = {".png": "PNG image", ".svg": "SVG drawing", ".csv": "CSV data"}
 PRINT_SCALE = 3  # about 300 dots an inch, at the size on screen

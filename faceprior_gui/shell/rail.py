@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
 
 from faceprior_gui import theme
@@ -13,11 +14,14 @@ from faceprior_gui.widgets import IconButton, column
 
 
 class Rail(QFrame):
+    """Dragging a photo over Verify opens that page."""
+
     chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("rail")
+        self.setAcceptDrops(True)
         self.buttons = {name: IconButton(entry.icon, name.capitalize()) for name, entry in PAGES.items()}
         group = QButtonGroup(self)
         for number, (name, each) in enumerate(self.buttons.items()):
@@ -30,6 +34,14 @@ class Rail(QFrame):
             group.addButton(each, number)
         group.idClicked.connect(lambda number: self.chosen.emit(list(PAGES)[number]))
         self.setLayout(column(*self.buttons.values(), None, gap=theme.TIGHT, margin=2 * theme.TIGHT))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.source() is not None)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.ignore()
+        if self.buttons["verify"].geometry().contains(event.position().toPoint()):
+            self.chosen.emit("verify")
 
 
 class PageStack(QStackedWidget):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -53,6 +54,25 @@ def label(text: str = "", role: str = "body", tone: str = "text", *, wrap: bool 
     result.setProperty("role", role)
     result.setProperty("tone", tone)
     return result
+
+
+class ElidedLabel(QLabel):
+    """One line of users' text, which gives way in the middle where there is no room."""
+
+    def __init__(self, role: str = "caption", tone: str = "muted") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setProperty("tone", tone)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.whole = ""
+
+    def set_text(self, text: str) -> None:
+        self.whole = text
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self.width()))
+        set_tip(self, "" if self.text() == text else text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.set_text(self.whole)
 
 
 def chip(text: str = "") -> QLabel:
@@ -119,11 +139,10 @@ class Card(QFrame):
         self.hint = label(role="caption", tone="muted", wrap=True)
         self.tools = row(gap=2 * theme.TIGHT)
         self.body = column(gap=2 * theme.TIGHT)
-        self.title.setMinimumHeight(28)
+        self.title.setMinimumHeight(30)
         header = column(row(self.title, None, self.tools), self.hint, gap=0)
-        layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
-        layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, theme.PAD, theme.GAP)
-        self.setLayout(layout)
+        self._layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
+        self.setLayout(self._layout)
         self.set_text(title, hint)
 
     def set_text(self, title: str | None = None, hint: str | None = None) -> None:
@@ -131,6 +150,8 @@ class Card(QFrame):
             if text is not None:
                 widget.setText(text)
                 widget.setVisible(bool(text))
+        top = 2 * theme.TIGHT if self.title.text() else theme.GAP
+        self._layout.setContentsMargins(theme.PAD, top, theme.PAD, theme.GAP)
         self.setAccessibleName(self.title.text())
         self.setAccessibleDescription(self.hint.text())
 

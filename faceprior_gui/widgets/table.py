@@ -1,14 +1,16 @@
 """A read-only table of text, which copies to the clipboard."""
 
+import csv
+import io
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from faceprior.data.tables import inert
 from faceprior_gui import theme
-from faceprior_gui.saving import csv_text
 from faceprior_gui.widgets.basics import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -78,15 +80,28 @@ class Table(QTableView):
         for section in range(len(header) - 1):
             self.resizeColumnToContents(section)
 
+    def stretch_first_column(self) -> None:
+        """Give the spare room to the first column, whose text gives way where there is none."""
+        self.horizontalHeader().setStretchLastSection(False)
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.resizeColumnToContents(len(self.cells.header) - 1)
+
     def choose(self, row: int) -> None:
         """Mark a row without emitting `picked`."""
         self._choosing = True
         self.selectRow(row)
         self._choosing = False
 
+    def sizeHint(self) -> QSize:
+        return QSize(160, 90)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            QGuiApplication.clipboard().setText(csv_text([self.cells.header, *self.cells.rows], "\t"))
+            text = io.StringIO()
+            csv.writer(text, "excel-tab").writerows(
+                map(inert, row) for row in [self.cells.header, *self.cells.rows]
+            )
+            QGuiApplication.clipboard().setText(text.getvalue())
         else:
             super().keyPressEvent(event)
 

@@ -11,7 +11,7 @@ from faceprior.base.steps import run
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior_gui import jobs, launch, theme
-from faceprior_gui.saving import preferences
+from faceprior_gui.dialogs import preferences
 from faceprior_gui.window import Window
 from faceprior_resources import SAMPLE
 

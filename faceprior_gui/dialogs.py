@@ -1,0 +1,83 @@
+"""Questions to the user, and the choice of files."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from faceprior_gui import theme
+from faceprior_gui.widgets import button, column, label, row
+
+
+def preferences() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "faceprior", "faceprior")
+
+
+class Question(QDialog):
+    """Opens at once, and calls the answer that is chosen. The last is the default, and Escape gives none."""
+
+    def __init__(
+        self, parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("FacePrior")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.text = label(text, tone="muted", wrap=True)
+        self.text.setMinimumWidth(420)
+        self.buttons = {
+            name: button(name, self._answering(act), "primary" if name == list(answers)[-1] else "plain")
+            for name, act in answers.items()
+        }
+        choices = row(None, *self.buttons.values(), gap=2 * theme.TIGHT)
+        words = column(label(title, "heading", wrap=True), self.text, gap=2 * theme.TIGHT)
+        self.setLayout(column(words, choices, gap=theme.MARGIN, margin=theme.MARGIN))
+        for each in self.buttons.values():
+            each.setAutoDefault(True)
+        each.setFocus()
+        self.open()
+
+    def _answering(self, act: Callable[[], object] | None) -> Callable[[], None]:
+        def answer() -> None:
+            self.accept()
+            if act:
+                act()
+
+        return answer
+
+
+def ask_where_to_save(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` maps a suffix to its description. A name without a suffix gets the chosen one."""
+    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+    dialog = QFileDialog(parent, title, _last_folder("save"), ";;".join(suffixes))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+    dialog.selectFile(re.sub(r"\W+", "-", name).strip("-").lower())
+    return next(iter(_chosen(dialog, "save")), None)
+
+
+def ask_for_files(parent: QWidget, title: str, kinds: str = "All files (*)") -> list[Path]:
+    dialog = QFileDialog(parent, title, _last_folder("open"), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return _chosen(dialog, "open")
+
+
+def ask_for_folder(parent: QWidget, title: str) -> list[Path]:
+    """The folder, or nothing."""
+    dialog = QFileDialog(parent, title, _last_folder("open"))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _chosen(dialog, "open")
+
+
+def _last_folder(purpose: str) -> str:
+    return str(preferences().value(f"folders/{purpose}", str(Path.home())))
+
+
+def _chosen(dialog: QFileDialog, purpose: str) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths:
+        preferences().setValue(f"folders/{purpose}", str(paths[0].parent))
+    return paths

@@ -1,0 +1,117 @@
+"""One image as the pipeline sees it: its landmarks, its aligned crop and its feature map."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+
+from faceprior.base.errors import InputError
+from faceprior.faces import networks
+from faceprior.faces.face import Face
+from faceprior.faces.photo import read_photo
+from faceprior.faces.pipeline import Pipeline
+from faceprior.study.pipelines import pipeline_at_hand
+from faceprior_gui import theme
+from faceprior_gui.jobs import Job
+from faceprior_gui.state import State
+from faceprior_gui.thumbnails import to_image
+from faceprior_gui.widgets import Card, Picture, button, column, label, row
+from faceprior_gui.widgets.basics import ElidedLabel
+from faceprior_gui.widgets.photo import PhotoView, preview_of
+
+
+@dataclass(frozen=True)
+class Inspection:
+    preview: QImage = field(default_factory=QImage)
+    size: QSize | None = None
+    faces: tuple[Face, ...] = ()
+    crop: QImage = field(default_factory=QImage)
+    feature_map: QImage = field(default_factory=QImage)
+    remark: str = ""
+
+
+def inspect(file: Path, pipeline: Pipeline) -> Inspection:
+    try:
+        photo = read_photo(file)
+    except InputError as error:
+        return Inspection(remark=str(error).removeprefix(f"{file}: "))
+    preview, size = preview_of(photo), QSize(*photo.pixels.shape[1::-1])
+    faces = pipeline.find(photo)
+    if not faces:
+        return Inspection(preview, size, remark="No face was found, so its pairs count as errors.")
+    crop = pipeline.crop(photo, faces[0])
+    remark = f"The face is {' and '.join(faces[0].doubts)}." if faces[0].doubts else ""
+    if pipeline.aligner == "none":
+        faces, remark = (
+            pipeline_at_hand("pixels").find(photo),
+            "Taken as cropped: the landmarks are not used.",
+        )
+    return Inspection(
+        preview, size, tuple(faces), to_image(crop), to_image(pipeline.feature_map(crop)), remark
+    )
+
+
+class Inspector(Card):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.setFixedWidth(264)
+        self.state = state
+        self.row = 0
+        self._job = Job(self)
+        self._shown: object = None
+        self.person, self.file, self.details = ElidedLabel("heading", "text"), ElidedLabel(), ElidedLabel()
+        self.photo, self.crop, self.feature_map = (
+            PhotoView(),
+            Picture(124, shape=0.86),
+            Picture(124, shape=0.86),
+        )
+        self.remark = label(role="caption", tone="muted", wrap=True)
+        self.leave_out = button("Leave out", self.toggle_left_out)
+        self.leave_out.setToolTip("Keep this image out of training and testing. Its file is not touched.")
+        self.verify = button("Verify pair", partial(state.show_page, "verify"))
+        self.verify.setToolTip("Hold Ctrl or Shift to pick a second image")
+        self.body.addLayout(column(self.person, self.file, self.details, gap=1))
+        self.body.addWidget(self.photo, 1)
+        self.body.addLayout(row(self.crop, None, self.feature_map, gap=0))
+        self.body.addWidget(self.remark)
+        self.body.addLayout(row(self.leave_out, self.verify, gap=2 * theme.TIGHT))
+
+    def show_row(self, at: int) -> None:
+        state, dataset = self.state, self.state.dataset
+        assert dataset is not None
+        self.row = at
+        self.person.set_text(dataset.identities[at])
+        self.file.set_text(dataset.paths[at])
+        facts = [f"{name} {values[at]}" for name, values in dataset.conditions.items()]
+        if state.run:
+            facts += ["Held out"] * (at in state.run.test_rows) + ["Used in training"] * (
+                at in state.run.train_rows
+            )
+        self.details.set_text(" · ".join(facts))
+        self.leave_out.setText("Put back" if dataset.paths[at] in state.settings.left_out else "Leave out")
+        self.verify.setEnabled(bool(state.pair and at in state.pair))
+        wanted = None if state.features_only else (dataset.file(at), self._pipeline())
+        if wanted is None:
+            self._job.cancel()
+            self._show(Inspection(remark="This dataset holds features, and no photos."))
+        elif wanted != self._shown:
+            self._job.start(partial(inspect, *wanted), self._show)
+        self._shown = wanted
+
+    def toggle_left_out(self) -> None:
+        assert self.state.dataset is not None
+        left_out = set(self.state.settings.left_out) ^ {str(self.state.dataset.paths[self.row])}
+        self.state.change_settings(left_out=tuple(sorted(left_out)))
+
+    def _pipeline(self) -> Pipeline:
+        pipeline = pipeline_at_hand(self.state.settings.features, self.state.settings.aligner)
+        return pipeline if networks.available() or not pipeline.neural else pipeline_at_hand()
+
+    def _show(self, seen: Inspection) -> None:
+        self.photo.show_photo(seen.preview, seen.size, seen.faces)
+        self.crop.set_images(seen.crop, caption="Aligned crop")
+        self.feature_map.set_images(seen.feature_map, caption="Feature map")
+        self.remark.setText(seen.remark)
+        self.remark.setVisible(bool(seen.remark))

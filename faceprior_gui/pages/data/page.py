@@ -1,0 +1,202 @@
+"""The data page: people, their images, and what is wrong with them."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Steps
+from faceprior.data import audit
+from faceprior.data.dataset import Dataset
+from faceprior.study.commands import inspect_command
+from faceprior_gui.catalogue import Catalogue
+from faceprior_gui.jobs import Job
+from faceprior_gui.pages.base import Page
+from faceprior_gui.pages.data.grid import FaceGrid
+from faceprior_gui.pages.data.inspector import Inspector
+from faceprior_gui.widgets import Card, Choice, EmptyState, Segmented, Table, row
+from faceprior_gui.widgets.basics import ElidedLabel
+
+IMAGES, SKIPPED, DUPLICATES, SUSPECTS = "Images", "Skipped", "Duplicates", "Wrong labels"
+_NOTHING = {
+    IMAGES: "No image matches. Clear the search, or choose all conditions.",
+    SKIPPED: "No file was skipped.",
+    DUPLICATES: "No photo appears twice.",
+    SUSPECTS: "No image looks like someone else's.",
+}
+Findings = dict[str, dict[int, str]]  # a tab -> its rows, each with a caption
+
+
+def _audit(dataset: Dataset) -> Steps[Findings]:
+    groups = yield from audit.duplicates(dataset)
+    suspects = yield from audit.likely_mislabelled(dataset)
+    return {
+        DUPLICATES: {int(at): f"Group {number}" for number, rows in enumerate(groups, 1) for at in rows},
+        SUSPECTS: {suspect.row: f"Like {suspect.looks_like}" for suspect in suspects},
+    }
+
+
+class DataPage(Page):
+    def build(self) -> None:
+        self.catalogue: Catalogue | None = None
+        self.findings: Findings = {}
+        self._listed: Array | None = None  # the paths of the catalogue, once it is asked for
+        self._audited: Array | None = None  # the features of the findings, likewise
+        self._revealed: object = None
+        self._listing, self._auditing, self._filtering = Job(self), Job(self), Job(self)
+        self.summary = ElidedLabel("body")
+        self.header_row.insertWidget(1, self.summary, 100)
+        self.people = Table("People")
+        self.people.picked.connect(self._pick_person)
+        people = Card()
+        people.setFixedWidth(232)
+        people.body.addWidget(self.people)
+        self.inspector = Inspector(self.state)
+        self.body.addLayout(row(people, (self._browser(), 1), self.inspector))
+        self.watch(self.state.selected, self.state.settings_changed)
+
+    def _browser(self) -> Card:
+        self.tab = Segmented([IMAGES, SKIPPED, DUPLICATES, SUSPECTS])
+        self.search = QLineEdit(placeholderText="Search people and files", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search")
+        self.search.setFixedWidth(220)
+        self.condition = Choice("Condition")
+        for signal in (self.tab.changed, self.search.textChanged, self.condition.changed):
+            signal.connect(self._filter)
+        self.tools.addWidget(self.condition)
+        self.tools.addWidget(self.search)
+        self.grid, self.skipped, self.nothing = (
+            FaceGrid(self.state),
+            Table("Skipped files"),
+            EmptyState(icon="check-circle"),
+        )
+        self.grid.delete_pressed.connect(self.inspector.toggle_left_out)
+        self.shown = ElidedLabel()
+        self._views = QStackedWidget()
+        for view in (self.grid, self.skipped, self.nothing):
+            self._views.addWidget(view)
+        card = Card()
+        card.body.addLayout(row(self.tab, (self.shown, 1)))
+        card.body.addWidget(self._views, 1)
+        return card
+
+    def command(self) -> str | None:
+        study = self.state.study
+        return study and inspect_command(study.dataset.source, study.identity_column, self.state.resolved)
+
+    def refresh(self) -> None:
+        dataset = self.state.dataset
+        self._keep_up(dataset)
+        if dataset is None:
+            text = "Drop a folder of faces, an archive or a table here, or choose File ▸ Open."
+            self.show_empty(text, ("Open the sample", self.state.training_wanted.emit))
+        elif self.catalogue is None:
+            self.show_empty("Sorting the images…")
+        else:
+            self.grid.left_out = frozenset(self.state.settings.left_out)
+            self.grid.viewport().update()
+            self._show_counts(dataset)
+            self._show_selection(self.catalogue)
+
+    def _keep_up(self, dataset: Dataset | None) -> None:
+        """Start the catalogue and the audit of a dataset that lacks them."""
+        paths, features = (dataset.paths, dataset.features) if dataset else (None, None)
+        if paths is not self._listed:
+            self._listed, self.catalogue = paths, None
+            self._filtering.cancel()
+            self._listing.cancel()
+            self.grid.show_rows(np.arange(0))
+            self.summary.set_text("")
+            if dataset:
+                self._listing.start(partial(Catalogue.of, dataset), self._take_catalogue)
+        if features is not self._audited:
+            self._audited, self.findings = features, {}
+            self._auditing.cancel()
+            if dataset and features is not None:
+                self._auditing.start(partial(_audit, dataset), self._take_findings)
+
+    def _take_catalogue(self, catalogue: Catalogue) -> None:
+        self.catalogue, self._revealed = catalogue, None
+        self.summary.set_text(catalogue.summary)
+        self.people.fill(
+            ["Person", "Images"], list(zip(catalogue.people.tolist(), catalogue.sizes.tolist(), strict=True))
+        )
+        self.people.stretch_first_column()
+        values = {(name, v): f"{name}: {v}" for name, each in catalogue.conditions.items() for v in each}
+        self.condition.set_options({None: "All conditions", **values})
+        self.condition.setVisible(bool(values))
+        self.search.clear()
+        self._filter()
+        self.invalidate()
+
+    def _take_findings(self, findings: Findings) -> None:
+        self.findings = findings
+        self.invalidate()
+        if self.tab.value in findings:
+            self._filter()
+
+    def _show_counts(self, dataset: Dataset) -> None:
+        counts = {SKIPPED: len(dataset.skipped)} | {tab: len(rows) for tab, rows in self.findings.items()}
+        for tab, each in self.tab.buttons.items():
+            each.setText(f"{tab}  {counts[tab]:,}" if counts.get(tab) else tab)
+        if self.tab.value == SKIPPED:
+            self._show_skipped(dataset)
+
+    def _show_selection(self, catalogue: Catalogue) -> None:
+        state = self.state
+        person = next(iter(np.flatnonzero(catalogue.people == state.person)), 0)
+        at = int(catalogue.order[catalogue.sizes[:person].sum()]) if state.row is None else state.row
+        self.inspector.show_row(at)
+        if (state.person, state.row) != self._revealed:
+            self._revealed = state.person, state.row
+            self.people.choose(int(person))
+            self.grid.reveal(at, at_top=state.row is None)
+
+    def _pick_person(self, place: int) -> None:
+        assert self.catalogue is not None
+        self.state.select_person(self.catalogue.people[place])
+
+    def _filter(self) -> None:
+        catalogue, dataset, tab = self.catalogue, self.state.dataset, self.tab.value
+        self._filtering.cancel()
+        if catalogue is None or dataset is None:
+            return
+        if tab == SKIPPED:
+            self._show_skipped(dataset)
+        elif tab != IMAGES and tab not in self.findings:
+            waiting = self._auditing.running or self.state.training.running
+            self._show_nothing(
+                "Looking…" if waiting else "Train first: this check compares the faces' features."
+            )
+        else:
+            rows = catalogue.order if tab == IMAGES else np.array(list(self.findings[tab]), int)
+            work = partial(catalogue.matching, rows, self.search.text(), self.condition.value)
+            self._filtering.start(work, partial(self._show_rows, len(rows)))
+
+    def _show_rows(self, total: int, rows: Array) -> None:
+        assert self.catalogue is not None
+        captions = self.findings.get(self.tab.value)
+        self.grid.caption = captions.__getitem__ if captions else self.catalogue.caption
+        self.grid.show_rows(rows)
+        self._revealed = None
+        self.invalidate()
+        if len(rows):
+            self._views.setCurrentWidget(self.grid)
+            self.shown.set_text(f"{len(rows):,} of {total:,}" if len(rows) < total else "")
+        else:
+            self._show_nothing(_NOTHING[IMAGES if total else self.tab.value])
+
+    def _show_skipped(self, dataset: Dataset) -> None:
+        wanted = self.search.text().casefold()
+        files = [(each.path, each.reason) for each in dataset.skipped if wanted in each.path.casefold()]
+        self.skipped.fill(["File", "Reason"], files)
+        self.shown.set_text("")
+        self._views.setCurrentWidget(self.skipped)
+        if not dataset.skipped:
+            self._show_nothing(_NOTHING[SKIPPED])
+
+    def _show_nothing(self, text: str) -> None:
+        self.nothing.say(text)
+        self.shown.set_text("")
+        self._views.setCurrentWidget(self.nothing)

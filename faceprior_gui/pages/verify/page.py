@@ -1,0 +1,231 @@
+"""The verify page: two photos in, a verdict and its reasons out."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from faceprior.base.arrays import Array
+from faceprior.study.commands import verify_command
+from faceprior.study.pipelines import pipeline_at_hand
+from faceprior.study.verdict import BOUND, DISCLAIMER, Verdict
+from faceprior_gui.jobs import Failure, Job, hub, on_ui_thread
+from faceprior_gui.pages.base import Page
+from faceprior_gui.pages.verify import work
+from faceprior_gui.pages.verify.cards import EvidenceCard, OpinionsCard, ScoreCard, VerdictCard
+from faceprior_gui.pages.verify.identify import ClosestCard
+from faceprior_gui.pages.verify.pair import SHIPPED, Pair
+from faceprior_gui.pages.verify.zone import DropZone
+from faceprior_gui.widgets import Choice, Segmented, button, label
+
+QUESTIONS = {"Verify": "Is this one person?", "Identify": "Who is this?"}
+
+
+class VerifyPage(Page):
+    def build(self) -> None:
+        self.pair = Pair(self.state)
+        self.answer: work.Answer | None = None
+        self._asked: object = None
+        self._polled: object = None
+        self._opinions: dict[str, Verdict | str] = {}
+        self._maps: tuple[list[Array], Array] | None = None
+        self._answering, self._polling, self._mapping = Job(self), Job(self), Job(self)
+        self._build_tools()
+        self._build_cards()
+        self.watch(self.state.selected, self.state.networks.arrived)
+
+    def _build_tools(self) -> None:
+        self.example = button("Another held-out pair", self._next_example, "quiet")
+        self.model = Choice("The model that answers")
+        self.model.changed.connect(self._choose_model)
+        self.mode = Segmented(list(QUESTIONS))
+        self.mode.changed.connect(self.invalidate)
+        for tool in (self.example, label("Answered by", tone="muted"), self.model, self.mode):
+            self.tools.addWidget(tool)
+
+    def _build_cards(self) -> None:
+        self.zones = [DropZone("First photo"), DropZone("Second photo")]
+        for place, zone in enumerate(self.zones):
+            zone.received.connect(partial(self.open_photos, place=place))
+            zone.face_chosen.connect(partial(self._choose_face, place))
+        self.verdict, self.closest = VerdictCard(), ClosestCard(self.state)
+        self.scores, self.evidence, self.opinions = ScoreCard(), EvidenceCard(), OpinionsCard()
+        self.verdict.bound.changed.connect(self._show_opinions)
+        self.opinions.table.picked.connect(lambda at: self._choose_model(list(self._opinions)[at]))
+        self._parts: dict[str, list[QWidget]] = {
+            "Verify": [self.zones[1], self.verdict, self.scores, self.evidence, self.opinions],
+            "Identify": [self.closest, self.closest.chances],
+        }
+        grid = QGridLayout()
+        for card, place in (
+            (self.zones[0], (0, 0)),
+            (self.zones[1], (0, 1)),
+            (self.verdict, (0, 2, 1, 2)),
+            (self.scores, (1, 0, 1, 2)),
+            (self.evidence, (1, 2)),
+            (self.opinions, (1, 3)),
+            (self.closest, (0, 1, 1, 3)),
+            (self.closest.chances, (1, 0, 1, 4)),
+        ):
+            grid.addWidget(card, *place)
+        for at, share in enumerate((25, 25, 30, 33)):
+            grid.setColumnStretch(at, share)
+        for at in (0, 1):
+            grid.setRowStretch(at, 1)
+        self.body.addLayout(grid, 1)
+        self.body.addWidget(
+            label(f"{DISCLAIMER} Photos stay on this machine.", "caption", "muted", wrap=True)
+        )
+
+    def open_photos(self, photos: Sequence[Path | QImage], place: int | None = None) -> None:
+        """One photo goes to `place`, or else to the first that is free."""
+        if not photos:
+            return
+        self.pair.follow()
+        if len(photos) > 1:
+            self.mode.set_value("Verify")
+        self.pair.give((self.pair.free_place * (not self._identifying)) if place is None else place, photos)
+        if self.pair.model == SHIPPED:
+            self.state.networks.prefer(self.window(), self.invalidate)
+        else:
+            self.invalidate()
+
+    def paste(self) -> None:
+        focused = [zone for zone in self.zones if zone.hasFocus()]
+        (focused or self.zones[self.pair.free_place * (not self._identifying) :])[0].paste()
+
+    def command(self) -> str | None:
+        files = [str(s.source) for s in self.pair.shots if s and isinstance(s.source, Path)]
+        if not (self.answer and len(files) == len(self.answer.portraits) == 2) or self._identifying:
+            return None
+        verifier, opened, bound = self.answer.verifier, self.state.opened_model, self.verdict.bound.value
+        if self.pair.model == SHIPPED:
+            model = {"features": verifier.features, "aligner": verifier.aligner}
+        else:
+            model = {
+                "model": str(opened[0]) if opened and opened[1] is verifier else f"{verifier.method}.fpmodel"
+            }
+        a, b = (portrait.chosen for portrait in self.answer.portraits)
+        return verify_command(files[0], files[1], (a, b), **model, bound=None if bound == BOUND else bound)
+
+    @property
+    def _identifying(self) -> bool:
+        return self.mode.value == "Identify"
+
+    def refresh(self) -> None:
+        self.pair.follow()
+        self.title.setText(QUESTIONS[self.mode.value])
+        for mode, parts in self._parts.items():
+            for part in parts:
+                part.setVisible(mode == self.mode.value)
+        self.example.setVisible(self.state.run is not None)
+        self.model.set_options(list(self.pair.models))
+        self.model.set_value(self.pair.model)
+        self._ask()
+        if not self._answering.running:
+            self._show_answer()
+
+    def _ask(self) -> None:
+        pair, dataset = self.pair, self.state.dataset
+        verifier = pair.models[pair.model]
+        from_features = pair.from_features and verifier and dataset and dataset.features is not None
+        question = (verifier or pipeline_at_hand(), *pair.shots, from_features)
+        if question == self._asked and pair.faces == [None, None]:
+            return
+        self._asked = question
+        if from_features:
+            job = partial(work.answer_from_features, verifier, pair.shots, dataset)
+        else:
+            job = partial(
+                work.answer, verifier, list(pair.shots), pair.faces, self.answer.sights if self.answer else ()
+            )
+        pair.faces = [None, None]
+        self._polling.cancel()
+        self._mapping.cancel()
+        self.verdict.show_message("Looking…", "")
+        self._answering.start(job, self._take_answer, on_error=self._take_failure)
+
+    def _take_answer(self, answer: work.Answer | None) -> None:
+        self.answer, self._maps = answer, None
+        self._show_answer()
+        if answer and len(answer.portraits) == 2:
+            self._mapping.start(partial(work.evidence, answer), self._take_maps)
+
+    def _take_failure(self, failure: Failure) -> None:
+        self._take_answer(None)
+        for card in (self.verdict, self.closest):
+            card.show_message("No verdict", failure.message)
+        if failure.unexpected:
+            hub.failed.emit(failure)
+
+    def _show_answer(self) -> None:
+        answer = self.answer
+        for zone, sight in zip(self.zones, answer.sights if answer else (None, None), strict=True):
+            zone.show_sight(sight, bool(answer and sight and sight.shot.person in answer.verifier.people))
+        if answer is None:
+            for card in (self.scores, self.evidence):
+                card.show_empty("Choose a model that can read these photos.")
+        elif self._identifying:
+            self.closest.identify(answer)
+        else:
+            self._show_verdict(answer)
+            self.scores.show_scores(answer.verifier, answer.verdict)
+            self._show_maps(answer)
+        self._poll()
+
+    def _show_verdict(self, answer: work.Answer) -> None:
+        problems = [sight.problem for sight in answer.sights if sight and sight.problem]
+        if answer.verdict:
+            built_in = self.pair.model == SHIPPED and not answer.verifier.pipeline.neural
+            self.verdict.show_verdict(answer.verdict, ["The built-in pipeline answered."] * built_in)
+        elif problems:
+            self.verdict.show_message("No verdict", " ".join(problems))
+        else:
+            missing = "two photos" if not any(answer.sights) else "another photo"
+            self.verdict.show_message(
+                f"Add {missing}", "Drop, paste or browse, or drag a face from the Data page."
+            )
+
+    def _take_maps(self, maps: tuple[list[Array], Array]) -> None:
+        self._maps = maps
+        self.evidence.show_maps(*maps)
+
+    def _show_maps(self, answer: work.Answer) -> None:
+        if self._maps:
+            self.evidence.show_maps(*self._maps)
+        elif len(answer.portraits) == 2:
+            self.evidence.show_empty("Mapping the evidence…")
+        else:
+            self.evidence.show_empty("Add two photos of faces to see which regions count.")
+
+    def _poll(self) -> None:
+        """Ask every model about the pair, unless they have been asked."""
+        answer, models = self.answer, self.pair.models
+        if (answer, models) != self._polled:
+            self._polled = answer, models
+            self._opinions = dict.fromkeys(models, "…" if answer and answer.verdict else "")
+            if answer and answer.verdict:
+                show = on_ui_thread(self._take_opinion)
+                self._polling.start(partial(work.second_opinions, answer, models, self.state.dataset, show))
+        self._show_opinions()
+
+    def _take_opinion(self, opinion: tuple[str, Verdict | str]) -> None:
+        self._opinions.update([opinion])
+        self._show_opinions()
+
+    def _show_opinions(self) -> None:
+        self.opinions.show_opinions(self._opinions, self.pair.model, self.verdict.bound.value)
+
+    def _choose_model(self, name: str) -> None:
+        self.pair.choose_model(name)
+        self.invalidate()
+
+    def _choose_face(self, place: int, face: int) -> None:
+        self.pair.faces[place] = face
+        self.invalidate()
+
+    def _next_example(self) -> None:
+        self.pair.show_example()
+        self.invalidate()

@@ -1,0 +1,110 @@
+"""The photos on the verify page, and the model that is asked about them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from faceprior.data.dataset import Dataset
+from faceprior.study.verifier import Verifier
+from faceprior_gui.pages.verify.work import Shot, held_out_pair
+from faceprior_gui.state import State
+
+SHIPPED = "Shipped prior"
+
+
+class Pair:
+    """Follows the shared selection until the user gives photos, and again when a new pair is picked."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.shots: list[Shot | None] = [None, None]
+        self.faces: list[int | None] = [None, None]  # that were clicked since the last look
+        self.is_example = False
+        self._examples = 0
+        self._model = SHIPPED
+        self._followed: dict[str, object] = {"method": state.chosen_method}
+
+    @property
+    def from_features(self) -> bool:
+        """Whether both are rows of a feature file."""
+        return self._state.features_only and all(s and s.row is not None for s in self.shots)
+
+    @property
+    def models(self) -> dict[str, Verifier | None]:
+        """Each model that can answer, by its name. None stands for the shipped prior."""
+        state = self._state
+        trained = state.run.verifiers if state.run else {}
+        if self.from_features and trained:
+            return dict(trained)
+        opened = {state.opened_model[0].name: state.opened_model[1]} if state.opened_model else {}
+        return {SHIPPED: None, **opened, **trained}
+
+    @property
+    def model(self) -> str:
+        return next(
+            name for name in (self._model, SHIPPED, self._state.method) if name and name in self.models
+        )
+
+    def choose_model(self, name: str) -> None:
+        self._model = name
+        if self._state.run and name in self._state.run.verifiers:
+            self._state.choose_method(name)
+
+    def give(self, first: int, photos: Sequence[Path | QImage]) -> None:
+        """Put photos in, from place `first` on. An example that was on show leaves with them."""
+        if self.is_example:
+            self.shots, self.is_example = [None, None], False
+        for place, photo in enumerate(photos[:2], first if len(photos) == 1 else 0):
+            self.shots[place], self.faces[place] = _shot_of(photo, self._state.dataset), None
+
+    @property
+    def free_place(self) -> int:
+        return 0 if self.is_example or self.shots[0] is None else 1
+
+    def show_example(self) -> None:
+        """The next pair of people whom the run's models have not seen."""
+        dataset, run = self._state.dataset, self._state.run
+        if dataset and run and (rows := held_out_pair(dataset, run.test_rows, self._examples)):
+            self._show_rows(dataset, rows)
+            self.is_example = True
+            self._examples += 1
+
+    def follow(self) -> None:
+        """Take over what has changed in the shared state."""
+        state, dataset = self._state, self._state.dataset
+        if self._is_new("dataset", dataset and (dataset.source, id(dataset.paths))):
+            own = [shot if shot and shot.row is None else None for shot in self.shots]
+            self.shots, self.faces, self._examples = own, [None, None], 0
+            self._followed.pop("pair", None)
+        if self._is_new("pair", state.pair) and dataset and state.pair:
+            self._show_rows(dataset, state.pair)
+            self.is_example = False
+        if self._is_new("method", state.chosen_method):
+            self._model = state.chosen_method
+        if self._is_new("opened", state.opened_model) and state.opened_model:
+            self._model = state.opened_model[0].name
+        if not any(self.shots) and not (state.study and state.study.data_is_missing):
+            self.show_example()
+
+    def _is_new(self, what: str, value: object) -> bool:
+        old, self._followed[what] = self._followed.get(what), value
+        return value != old
+
+    def _show_rows(self, dataset: Dataset, rows: tuple[int, int]) -> None:
+        self.shots, self.faces = [_shot_at(dataset, row) for row in rows], [None, None]
+
+
+def _shot_at(dataset: Dataset, row: int) -> Shot:
+    return Shot(str(dataset.paths[row]), dataset.file(row), row, str(dataset.identities[row]))
+
+
+def _shot_of(photo: Path | QImage, dataset: Dataset | None) -> Shot:
+    if isinstance(photo, QImage):
+        return Shot("the pasted photo", photo)
+    path = photo.absolute()
+    if dataset and path.is_relative_to(dataset.root):
+        for row in np.flatnonzero(dataset.paths == path.relative_to(dataset.root).as_posix()):
+            return _shot_at(dataset, int(row))
+    return Shot(path.name, path, person=path.parent.name)

@@ -1,0 +1,126 @@
+"""The menu bar, and with it every shortcut of the window."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from faceprior.study.verdict import DISCLAIMER
+from faceprior_gui import theme
+from faceprior_gui.dialogs import Question, preferences
+from faceprior_gui.pages import PAGES
+from faceprior_gui.shell import recent
+
+if TYPE_CHECKING:
+    from faceprior_gui.window import Window
+
+Keys = QKeySequence.StandardKey
+_ABOUT = (
+    f"A workbench for Bayesian face verification. {DISCLAIMER}\n\n"
+    "The sample is the ORL Database of Faces, by AT&T Laboratories Cambridge."
+)
+
+
+class Menus(QObject):
+    """`actions` has each action by its text."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.window = window
+        self.actions: dict[str, QAction] = {}
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_run(bar.addMenu("&Run"))
+        self._add(bar.addMenu("&Help"), "&About FacePrior", self._about).setMenuRole(
+            QAction.MenuRole.AboutRole
+        )
+        window.state.changed.connect(self._enable)
+        self._enable()
+
+    def _fill_file(self, menu: QMenu) -> None:
+        opener, saver, state = self.window.opener, self.window.saver, self.window.state
+        self._add(menu, "&Open…", opener.browse_files, Keys.Open)
+        self._add(menu, "Open &folder…", opener.browse_folder, "Ctrl+Shift+O")
+        self.recent = menu.addMenu("Open &recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._add(menu, "Open the sam&ple", opener.open_sample)
+        self._add(menu, "&Get LFW…", opener.fetch_lfw)
+        self._add(menu, "&Locate the dataset…", opener.locate_dataset, when=lambda: state.study)
+        menu.addSeparator()
+        self._add(menu, "&Save study", saver.save, Keys.Save, lambda: state.study)
+        self._add(menu, "Save study &as…", saver.save_as, "Ctrl+Shift+S", lambda: state.study)
+        self._add(menu, "Save &model…", saver.save_model, when=lambda: state.run)
+        menu.addSeparator()
+        self._add(menu, "&Export plot…", self.window.export_plot, "Ctrl+E")
+        self._add(menu, "Export &table…", saver.export_table, when=lambda: state.run)
+        self._add(menu, "E&xport report…", saver.export_report, "Ctrl+Shift+E", lambda: state.run)
+        menu.addSeparator()
+        self._add(menu, "&Quit", self.window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        self._add(menu, "&Copy as command", self.window.copy_command, "Ctrl+Shift+C")
+        self._add(menu, "&Paste photo", self.window.paste_photo, Keys.Paste)
+        self._add(menu, "&Find", self.window.search, Keys.Find)
+        menu.addSeparator()
+        settings = self._add(menu, "&Settings", self.window.topbar.settings.toggle, "Ctrl+,")
+        settings.setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _fill_view(self, menu: QMenu) -> None:
+        for number, name in enumerate(PAGES, 1):
+            self._add(menu, name.capitalize(), partial(self.window.show_page, name), f"Ctrl+{number}")
+        menu.addSeparator()
+        modes = QActionGroup(self)
+        for mode, text in {"system": "&Follow the system", "light": "&Light", "dark": "&Dark"}.items():
+            action = modes.addAction(self._add(menu, text, partial(_set_theme, mode)))
+            action.setCheckable(True)
+            action.setChecked(mode == theme.current.mode)
+
+    def _fill_run(self, menu: QMenu) -> None:
+        window, state = self.window, self.window.state
+        self._add(menu, "&Train", window.train, "Ctrl+R", lambda: state.study and not state.training.running)
+        self._add(menu, "&Cancel", window.status.cancel_jobs, "Ctrl+.")
+        menu.addSeparator()
+        download = partial(state.networks.require, window)
+        self._add(menu, "&Download the neural models…", download, when=lambda: state.networks.possible)
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], object],
+        keys: str | Keys = "",
+        when: Callable[[], object] | None = None,
+    ) -> QAction:
+        action = self.actions[text.replace("&", "")] = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: act())
+        self.window.addAction(action)  # so that it works while the menu bar is hidden
+        if when:
+            self._conditions[action] = when
+        return action
+
+    def _enable(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in recent.paths():
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self.window.opener.open, [path]))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _about(self) -> None:
+        Question(self.window, f"FacePrior {version('faceprior')}", _ABOUT, {"Close": None})
+
+
+def _set_theme(mode: str) -> None:
+    preferences().setValue("theme", mode)
+    theme.set_mode(mode)

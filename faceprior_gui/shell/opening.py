@@ -1,0 +1,146 @@
+"""Opening datasets, studies, models and photos."""
+
+import mimetypes
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from faceprior.base.files import data_folder
+from faceprior.data.photos import why_no_photo
+from faceprior.study import storage
+from faceprior.study.study import Study
+from faceprior.study.verifier import Verifier, load_model
+from faceprior_gui import jobs
+from faceprior_gui.dialogs import Question, ask_for_files, ask_for_folder
+from faceprior_gui.shell import recent
+from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.saving import Saver
+from faceprior_gui.state import State
+
+_KINDS = (
+    "Anything that FacePrior opens (*);;Studies (*.fpstudy);;Models (*.fpmodel);;"
+    "Datasets (*.csv *.tsv *.zip *.tar *.gz *.tgz *.npz *.mat)"
+)
+
+
+def kind_of(path: Path) -> str:
+    """One of "study", "model", "photo" and "dataset". A broken photo is a photo, and is reported as one."""
+    if path.is_dir():
+        return "dataset"
+    if why_no_photo(path) is None or (mimetypes.guess_type(path.name)[0] or "").startswith("image/"):
+        return "photo"
+    return storage.kind_of(path) or "dataset"
+
+
+class Opener(QObject):
+    photos_opened = Signal(list)
+
+    def __init__(self, window: QWidget, state: State, saver: Saver, interactive: bool) -> None:
+        super().__init__(window)
+        self._window, self._state, self._saver, self._interactive = window, state, saver, interactive
+        self._job, self._model_job, self._download = jobs.Job(self), jobs.Job(self), jobs.Job(self)
+
+    def open(self, paths: Sequence[Path], review: bool = True) -> None:
+        """With `review`, a dataset goes through the import dialog. Without, it is trained on at once."""
+        kinds = {path.resolve(): kind_of(path) for path in paths}
+        photos = [path for path in paths if kinds[path.resolve()] == "photo"]
+        studies = [path for path, kind in kinds.items() if kind in ("study", "dataset")]
+        if len(studies) > 1 or len(photos) > 2:
+            message = (
+                "That is too much at once. Open one dataset or study, or two photos; put more in a folder."
+            )
+            jobs.hub.failed.emit(jobs.Failure(message))
+            return
+        for path, kind in kinds.items():
+            if kind == "model":
+                self._model_job.start(
+                    partial(load_model, path), partial(self._use_model, path), title="Opening"
+                )
+            elif kind == "study":
+                self._job.start(partial(Study.open, path), partial(self._adopt_saved, path), title="Opening")
+            elif kind == "dataset":
+                (self._review if review else self._open_dataset)(path)
+        if photos:
+            self.photos_opened.emit(photos)
+
+    def browse_files(self) -> None:
+        self.open(ask_for_files(self._window, "Open", _KINDS))
+
+    def browse_folder(self) -> None:
+        self.open(ask_for_folder(self._window, "Open a folder of faces"))
+
+    def open_sample(self) -> None:
+        def adopt(study: Study) -> None:
+            self._replace_study(study, None, partial(self._state.train, worth_saving=False))
+
+        self._job.start(Study.sample, adopt, title="Opening the sample")
+
+    def fetch_lfw(self) -> None:
+        from faceprior.data.download import fetch_lfw
+
+        folder = data_folder() / "lfw"
+        text = f"Labeled Faces in the Wild has 13,233 photos, about 180 MB. It will be kept in {folder}."
+        start = partial(self._download.start, partial(fetch_lfw, folder), self._review, title="Getting LFW")
+        Question(self._window, "Download LFW?", text, {"Cancel": None, "Download": start})
+
+    def locate_dataset(self) -> None:
+        """Ask where a study's dataset has gone."""
+        if (study := self._state.study) is None:
+            return
+        source = Path(study.dataset.source)
+        ask = ask_for_folder if study.dataset.root == study.dataset.source else ask_for_files
+        for path in ask(self._window, f"Where is {source.name} now?")[:1]:
+            self._job.start(partial(study.relocated, path), self._use_relocated, title="Opening")
+
+    def _review(self, path: Path) -> None:
+        ImportDialog(self._window, path, self._adopt_dataset)
+
+    def _open_dataset(self, path: Path) -> None:
+        mend = (lambda failure: self._review(path)) if self._interactive else None
+        adopt = partial(self._adopt_dataset, train=True)
+        self._job.start(partial(Study.of_data, path), adopt, on_error=mend, title="Opening")
+
+    def _adopt_dataset(self, study: Study, train: bool) -> None:
+        recent.remember(Path(study.dataset.source))
+        then = self._state.training_wanted.emit if train else partial(self._state.show_page, "data")
+        self._replace_study(study, None, then)
+
+    def _adopt_saved(self, path: Path, study: Study) -> None:
+        recent.remember(path)
+        self._replace_study(study, path, self._ask_where if study.data_is_missing else self._state.describe)
+
+    def _replace_study(self, study: Study, path: Path | None, then: Callable[[], object]) -> None:
+        def proceed() -> None:
+            self._state.set_study(study, path)
+            then()
+
+        self._saver.unless_work_is_lost(proceed)
+
+    def _ask_where(self) -> None:
+        assert self._state.dataset is not None
+        text = (
+            f"It is no longer at {self._state.dataset.source}. "
+            "The plots and models work without it, but faces and training do not."
+        )
+        if self._interactive:
+            Question(
+                self._window,
+                "Where did the dataset go?",
+                text,
+                {"Later": None, "Locate…": self.locate_dataset},
+            )
+
+    def _use_relocated(self, moved: Study) -> None:
+        if self._state.study:
+            self._state.update_study(replace(self._state.study, dataset=moved.dataset))
+            self._state.set_modified(True)
+            self._state.describe()
+
+    def _use_model(self, path: Path, verifier: Verifier) -> None:
+        recent.remember(path)
+        self._state.use_model(path, verifier)
+        self.photos_opened.emit([])

@@ -1,0 +1,151 @@
+"""The side panel of settings."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QGridLayout, QScrollArea, QWidget
+
+from faceprior.faces.catalog import ALIGNERS, FEATURES
+from faceprior.models.registry import METHODS
+from faceprior.study.settings import Settings
+from faceprior_gui import theme
+from faceprior_gui.state import State
+from faceprior_gui.widgets import Choice, button, column, label, row, set_tip
+
+WIDTH, FIELD_WIDTH = 304, 140
+AUTOMATIC = "Automatic"
+
+
+class Number(QDoubleSpinBox):
+    """A spin box in which the step below `low` means "automatic", if that is `optional`."""
+
+    def __init__(self, low: float, high: float, step: float = 1, optional: bool = True) -> None:
+        super().__init__(decimals=0 if step == 1 else 2, singleStep=step, keyboardTracking=False)
+        self.setRange(low - step * optional, high)
+        self.setSpecialValueText(AUTOMATIC if optional else "")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def setting(self) -> float | None:
+        if self.specialValueText() and self.value() == self.minimum():
+            return None
+        return self.value() if self.decimals() else int(self.value())
+
+    def set_value(self, value: float | None) -> None:
+        with QSignalBlocker(self):
+            self.setValue(self.minimum() if value is None else value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+def named_options(names: Any) -> dict[str | None, str]:
+    return {None: AUTOMATIC} | {name: name for name in names}
+
+
+def view_options(conditions: Any) -> dict[str | None, str]:
+    return named_options(conditions) | {"": "By appearance"}
+
+
+class SettingsPanel(QFrame):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setFixedWidth(WIDTH)
+        self.state = state
+        self.fields: dict[str, Any] = {}
+        self.methods = {name: QCheckBox(name) for name in METHODS}
+        self._form = column(gap=2 * theme.TIGHT, margin=theme.PAD)
+        self._add_faces()
+        self._add_methods()
+        self._add_models()
+        self.put_back = button("", lambda: state.change_settings(left_out=()))
+        self._form.addSpacing(theme.GAP)
+        self._form.addWidget(self.put_back)
+        self._form.addWidget(button("Restore the defaults", self._restore))
+        self._form.addStretch()
+        content = QWidget(objectName="content")
+        content.setLayout(self._form)
+        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(content)
+        self.setLayout(column(scroller))
+        state.settings_changed.connect(self._refresh)
+        self._refresh()
+
+    def _add_faces(self) -> None:
+        self._form.addWidget(label("Faces", "heading"))
+        for name, title, table in (("features", "Features", FEATURES), ("aligner", "Aligner", ALIGNERS)):
+            meanings = "\n".join(f"{option}: {meaning}" for option, meaning in table.items())
+            self._add(name, title, Choice(title, named_options(table)), meanings)
+        self._add(
+            "condition", "Views", Choice("Views"), "The column that splits a person's images into views"
+        )
+
+    def _add_methods(self) -> None:
+        self._add_heading("Methods")
+        grid = QGridLayout()
+        grid.setSpacing(2 * theme.TIGHT)
+        for number, (name, box) in enumerate(self.methods.items()):
+            set_tip(box, METHODS[name].summary)
+            box.clicked.connect(self._choose_methods)
+            grid.addWidget(box, *divmod(number, 2))
+        self._form.addLayout(grid)
+
+    def _add_models(self) -> None:
+        self._add_heading("Models")
+        self._add("dim", "Dimensions", Number(1, 2000), "Principal components kept")
+        self._add("n_components", "Components L", Number(1, 100), "Components of the priors' mixtures")
+        self._add("n_views", "Views c", Number(2, 16), "Views of a person, where no column gives them")
+        self._add("latent_dim", "Latents Q", Number(1, 50), "Latent dimensions of each person's MRD")
+        self._add(
+            "delta", "Threshold δ", Number(0.01, 0.99, 0.01), "The least weight at which a view uses a latent"
+        )
+        self._add(
+            "engine", "MRD engine", Choice("", named_options(["native", "gpy"])), "GPy is the slow reference"
+        )
+        self._add(
+            "form", "BJB form", Choice("", named_options(["default", "printed"])), "Printed is the paper's"
+        )
+        self._add("seed", "Seed", Number(0, 2**31 - 1, optional=False), "Also chooses the people held out")
+
+    def _add_heading(self, text: str) -> None:
+        self._form.addSpacing(theme.GAP)
+        self._form.addWidget(label(text, "heading"))
+
+    def _add(self, name: str, title: str, field: Choice | Number, meaning: str) -> None:
+        self.fields[name] = field
+        field.setFixedWidth(FIELD_WIDTH)
+        field.setAccessibleName(title)
+        set_tip(field, meaning)
+        if isinstance(field, Choice):
+            field.changed.connect(partial(self._change, name))
+        else:
+            field.valueChanged.connect(lambda: self._change(name, field.setting()))
+        self._form.addLayout(row(label(title, tone="muted"), None, field, gap=0))
+
+    def _change(self, name: str, value: object) -> None:
+        self.state.change_settings(**{name: value})
+
+    def _choose_methods(self) -> None:
+        ticked = [name for name, box in self.methods.items() if box.isChecked()]
+        order = dict.fromkeys([*Settings().methods, *METHODS])  # the quick ones first
+        if ticked:
+            self._change("methods", tuple(name for name in order if name in ticked))
+        self._refresh()
+
+    def _restore(self) -> None:
+        self.state.change_settings(**vars(Settings(left_out=self.state.settings.left_out)))
+
+    def _refresh(self) -> None:
+        settings, dataset = self.state.settings, self.state.dataset
+        self.fields["condition"].set_options(view_options(dataset.conditions if dataset else ()))
+        for name, field in self.fields.items():
+            field.set_value(getattr(settings, name))
+        for name in ("features", "aligner"):
+            self.fields[name].setEnabled(not self.state.features_only)
+        for name, box in self.methods.items():
+            box.setChecked(name in settings.methods)
+        self.put_back.setText(f"Put back {len(settings.left_out):,} left out")
+        self.put_back.setVisible(bool(settings.left_out))
