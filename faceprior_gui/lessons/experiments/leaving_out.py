@@ -1,0 +1,55 @@
+"""The published prior's GP mixture on a few pairs, at every length scale of its kernel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.models.prior.lso import GPMixture
+from faceprior.models.prior.mixture import Gaussians
+from faceprior_gui.lessons.experiments.base import Experiment
+
+LENGTHS = np.geomspace(0.01, 10, 25)  # by step
+SETS, TRAINING, HELD_OUT = 4, 16, 300
+SET_LATENTS = np.linspace(-1.5, 1.5, SETS)
+SIGNAL, NOISE = 0.9, 0.01  # the kernel's, as shares of the pairs' variance
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Everything by length scale. Likelihoods are in nats a pair."""
+
+    sets: Array  # (TRAINING,) the component of each pair
+    mixtures: list[Gaussians]
+    likelihood: Array  # equation 10
+    lso: Array  # equation 11
+    held_out: Array
+
+    def earned_by(self, objective: Array) -> float:
+        """The held-out likelihood at the length scale that `objective` chooses."""
+        return float(self.held_out[objective.argmax()])
+
+
+@dataclass(frozen=True)
+class LeavingOut(Experiment):
+    seed: int = 5
+    sets_differ: bool = False  # whether a pair's latent says where the pair lies
+
+    last_step = len(LENGTHS) - 1
+
+    def data(self) -> tuple[Array, Array, Array]:
+        """Training latents (TRAINING, 1) and pairs (TRAINING, 2), and held-out pairs (HELD_OUT, 2)."""
+        rng = self.rng()
+        latents = np.r_[SET_LATENTS.repeat(TRAINING // SETS), rng.choice(SET_LATENTS, HELD_OUT)]
+        latents += 0.15 * rng.normal(size=len(latents))
+        pairs = rng.normal(size=(len(latents), 2))
+        if self.sets_differ:
+            pairs = 1.5 * np.column_stack([np.cos(1.5 * latents), np.sin(1.5 * latents)]) + 0.12 * pairs
+        return latents[:TRAINING, None], self.with_moves(pairs[:TRAINING]), pairs[TRAINING:]
+
+    def fit(self) -> Sweep:
+        latents, pairs, held_out = self.data()
+        mixture = GPMixture.of(latents, pairs, SETS)
+        fits = [mixture.at(mixture.kernel_of_length(length, SIGNAL, NOISE)) for length in LENGTHS]
+        curves = [(fit.value("likelihood"), fit.value("lso"), fit.held_out(held_out)) for fit in fits]
+        return Sweep(mixture.assignment, [fit.observed for fit in fits], *np.transpose(curves))

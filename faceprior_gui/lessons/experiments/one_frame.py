@@ -1,0 +1,94 @@
+"""The published prior and the tied one, trained on the same faces and asked about the same pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Steps
+from faceprior.evaluation.metrics import Curve
+from faceprior.models.base import PairModel
+from faceprior.models.prior.published import PublishedPrior
+from faceprior.models.prior.tied import LearnedPrior
+from faceprior.models.training import TrainingSet
+from faceprior_gui.lessons.experiments.base import PLAIN, Experiment, pair_scores
+
+PEOPLE, ROWS, NEW_PEOPLE = 7, 8, 150
+LOOKS = np.linspace(-3, 3, PEOPLE)  # the first feature of each person
+POSES = np.array([-1.2, 1.2])  # the two views
+FEATURES, PAIRS, NOISE = 16, 150, 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """What one prior makes of the faces."""
+
+    latents: Array  # (faces,) each training face's first latent coordinate
+    matched: Array  # (PAIRS, 2) the same, of training pairs
+    mismatched: Array
+    new_scores: tuple[Array, Array]  # log₁₀ LR of new people's matched and mismatched pairs
+    eer: float  # of those
+
+
+@dataclass(frozen=True)
+class OneFrame(Experiment):
+    last_step = 2  # faces, pairs, scores
+
+    @property
+    def looks(self) -> Array:
+        return self.with_moves(LOOKS[:, None]).ravel()
+
+    @property
+    def faces(self) -> Array:
+        """(PEOPLE, 2 views, ROWS, FEATURES)."""
+        return _photos(self.looks, ROWS, self.rng())
+
+    def fit(self) -> Steps[dict[str, Opinion]]:
+        people, views, _ = np.indices((PEOPLE, len(POSES), ROWS)).reshape(3, -1)
+        data = TrainingSet.of(self.faces.reshape(-1, FEATURES), people, conditions=views)
+        shared = {"dim": FEATURES, "n_components": 2, "n_views": 2, **PLAIN}
+        published = yield from PublishedPrior(latent_dim=2, n_pairs=PAIRS, n_iter=5, **shared).fit_steps(data)
+        tied = yield from LearnedPrior(**shared, **TIED).fit_steps(data)
+        latents = _own_latents(published, len(people)), _tied_latents(tied, data.X)
+        pairs = published.matched_.rows, published.mismatched_.rows
+        return {
+            "prior-paper": self._opinion(published, latents[0], pairs),
+            "prior": self._opinion(tied, latents[1], pairs),
+        }
+
+    def _opinion(self, model: PairModel, latents: Array, pairs: tuple[Array, Array]) -> Opinion:
+        rng = self.rng().spawn(1)[0]
+        new = _photos(LOOKS.std() * rng.normal(size=NEW_PEOPLE), 2, rng)
+        scores = pair_scores(model, new[:, 0, 0], new[:, 1, 1])
+        return Opinion(latents, latents[pairs[0]], latents[pairs[1]], scores, Curve.of(*scores).eer())
+
+
+TIED = {"shrinkage": 0.1, "length_scale": 0.5, "tau": 100.0, "nu": 100.0, "rescale": 0.0}
+
+
+def _photos(looks: Array, rows: int, rng: np.random.Generator) -> Array:
+    """Features 1 and 2 are identity, 3 is an expression that a row has in both views, and 4 is the pose."""
+    faces = NOISE * rng.normal(size=(len(looks), len(POSES), rows, FEATURES))
+    faces[..., 0] += looks[:, None, None]
+    faces[..., 1] += 0.7 * rng.normal(size=(len(looks), 1, 1))
+    faces[..., 2] += rng.normal(size=(len(looks), 1, rows))
+    faces[..., 3] += POSES[:, None]
+    return faces
+
+
+def _own_latents(model: PublishedPrior, count: int) -> Array:
+    """The most shared dimension of each person's own MRD."""
+    latents = np.zeros(count)
+    for member in model.subspaces_:
+        latents[member.layout.rows] = member.parameters.mean[:, 0]
+    return latents
+
+
+def _tied_latents(model: LearnedPrior, X: Array) -> Array:
+    """The first coordinate of E[h | x]. Its sign is arbitrary, so it is made to rise with the first feature."""
+    scorer, Z = model.scorer_, model.front_end_(X)
+    components, latents = scorer.conditions.assign(Z), np.zeros(len(X))
+    for each in np.unique(components):
+        rows = components == each
+        latents[rows] = scorer.terms(Z[rows], each)[1] @ scorer.posterior(each)[0][:, 0]
+    return latents * np.copysign(1, latents @ X[:, 0])

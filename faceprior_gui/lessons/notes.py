@@ -1,0 +1,73 @@
+"""A lesson's words: in full beside the picture, or just the formulas above it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
+
+from faceprior_gui import theme
+from faceprior_gui.jobs import Job
+from faceprior_gui.lessons.formula import Formula, typeset
+from faceprior_gui.widgets import button, column, label, row
+
+
+class Maths(NamedTuple):
+    name: str
+    tex: str
+
+
+@dataclass(frozen=True)
+class Text:
+    question: str
+    body: tuple[str | Maths, ...]  # paragraphs may mark symbols with <i> and <sub>
+    to_try: str
+    page: str  # that shows the same on real faces
+
+
+class Notes(QFrame):
+    """`strip` is a second widget, with the formulas side by side, for presenting."""
+
+    def __init__(self, text: Text, show_page: Callable[[str], object]) -> None:
+        super().__init__(objectName="card")
+        maths = [part for part in text.body if isinstance(part, Maths)]
+        self.formulas = {part: (Formula(part.name), Formula(part.name)) for part in maths}
+        self.link = button(
+            f"See it on real faces: {text.page.capitalize()} ›", lambda: show_page(text.page), "quiet"
+        )
+        parts = [self.formulas[part][0] if isinstance(part, Maths) else _prose(part) for part in text.body]
+        question = label(text.question, "heading", wrap=True)
+        to_try = _prose(f"<b>Try it.</b> {text.to_try}")
+        to_try.setObjectName("aside")
+        content = QWidget(objectName="content")
+        content.setLayout(column(question, *parts, None, to_try, gap=2 * theme.TIGHT))
+        self.scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.scroller.setAccessibleName("Notes")
+        self.scroller.setWidget(content)
+        layout = column((self.scroller, 1), row(self.link, None), gap=theme.TIGHT)
+        layout.setContentsMargins(theme.PAD, theme.GAP, theme.PAD, 2 * theme.TIGHT)
+        self.setLayout(layout)
+        self.strip = self._strip()
+        Job(self).start(lambda: [typeset(part.tex) for part in maths], self._show_formulas)
+
+    def _strip(self) -> QFrame:
+        strip, layout = QFrame(objectName="card"), row(margin=2 * theme.TIGHT)
+        for part, (_, formula) in self.formulas.items():
+            name = label(part.name, "caption", "muted")
+            name.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            layout.addLayout(column(name, None, formula, None, gap=0))
+        strip.setLayout(layout)
+        return strip
+
+    def _show_formulas(self, outlines: list[QPainterPath]) -> None:
+        for copies, outline in zip(self.formulas.values(), outlines, strict=True):
+            for formula in copies:
+                formula.set_outline(outline)
+
+
+def _prose(markup: str) -> QLabel:
+    paragraph = label(markup, wrap=True)
+    paragraph.setTextFormat(Qt.TextFormat.RichText)
+    return paragraph

@@ -1,0 +1,101 @@
+"""Lesson 2: EM for B and W."""
+
+from functools import partial
+
+import numpy as np
+
+from faceprior_gui import theme
+from faceprior_gui.lessons.experiments.identity import MAX_PHOTOS, Identity, Path, narrowest
+from faceprior_gui.lessons.frame import Lesson
+from faceprior_gui.lessons.notes import Maths, Text
+from faceprior_gui.lessons.sketch import Handle
+
+UPDATES = {"exact": ("exact EM", "jb"), "em-like": ("EM-like", "jb-emlike")}  # its name and its method
+FLAT = 0.03  # a standard deviation that looks like none
+
+
+class Picture(Lesson[Identity]):
+    text = Text(
+        "Which part of a face is the person?",
+        (
+            "A face is an identity <i>μ</i> plus a variation <i>ε</i>, such as pose or light. We see "
+            "only their sum.",
+            Maths(
+                "The model",
+                r"x=\mu+\varepsilon,\;\;\mu\sim\mathcal{N}(0,B),\;\;"
+                r"\varepsilon\sim\mathcal{N}(0,W)",
+            ),
+            "EM takes turns. It guesses each person’s <i>μ</i>, with an uncertainty <i>C</i>. Then it "
+            "fits <i>B</i> and <i>W</i> to the guesses:",
+            Maths(
+                "Exact EM’s step for B",
+                r"B\leftarrow\dfrac{1}{M}\sum_{i=1}^{M}"
+                r"\left(\hat\mu_i\hat\mu_i^{\mathsf{T}}+C_i\right)",
+            ),
+            "Exact EM never lowers the likelihood. The EM-like update leaves out <i>C</i>. Guesses "
+            "lean toward 0, so its <i>B</i> shrinks, and the next guesses lean further.",
+        ),
+        "Run, and watch one <i>B</i> go flat. Give each person more photos until it recovers. Drag any "
+        "face, or click to add a person.",
+        "training",
+    )
+    start = Identity()
+
+    def build(self) -> None:
+        self.plane = self.add_sketch(
+            "Faces, joined by person",
+            "Solid ellipses are B, and dashed ones are W.",
+            "feature 1",
+            "feature 2",
+            square=True,
+        )
+        self.plane.set_limits((-4.2, 4.2), (-3, 3))
+        self.plane.plot.clicked.connect(lambda x, y: self.set(self.experiment.with_person(x, y)))
+        self.curves = self.add_sketch(
+            "How well the model fits",
+            "Higher is better. A true EM step never goes down.",
+            "step",
+            "log-likelihood a face",
+        )
+        self.curves.plot.x_axis.whole = True
+        self.add_slider("photos", "Photos of each person", range(2, MAX_PHOTOS + 1), str)
+
+    def draw(self, fitted: dict[str, Path]) -> None:
+        faces, step = self.experiment.faces, self.experiment.step
+        spokes = np.stack(np.broadcast_arrays(faces, faces.mean(axis=1, keepdims=True)), axis=2)
+        self.plane.links(spokes.reshape(-1, 2, 2), "faint")
+        self.plane.points(faces[..., 0], faces[..., 1], "muted", "faces", size=7 if faces.size < 200 else 5)
+        for person, photo in np.ndindex(faces.shape[:2]):
+            self.plane.handle(Handle(*faces[person, photo], partial(self._move, person, photo), small=True))
+        every = np.concatenate([path.likelihoods for path in fitted.values()])
+        self.curves.set_limits((0, self.start.last_step), (every.min() - 0.02, every.max() + 0.02))
+        for update, (name, method) in UPDATES.items():
+            path, colour, centre = fitted[update], theme.method_series(method), faces.mean(axis=(0, 1))
+            self.plane.ellipse(centre, path.estimates[step].between, colour, name, width=2.5)
+            self.plane.ellipse(centre, path.estimates[step].within, colour, width=1.5, dashed=True)
+            self.curves.curve(range(step + 1), path.likelihoods[: step + 1], colour, name)
+            self.curves.points(range(step + 1), path.likelihoods[: step + 1], colour, size=6, alpha=1)
+
+    def narrate(self, fitted: dict[str, Path]) -> str:
+        step = self.experiment.step
+        if step == 0:
+            return "Both updates start from the same poor guess: round B and W. Press Step or Run."
+        exact, loose = (narrowest(fitted[update].estimates[step].between) for update in UPDATES)
+        likelihoods = fitted["em-like"].likelihoods[: step + 1]
+        fall = likelihoods.max() - likelihoods[-1]
+        return (
+            " ".join(
+                [
+                    f"Across its narrow side, B spreads by {exact:.2f} under exact EM and by {loose:.2f} under EM-like.",
+                    "EM-like has gone flat: it sees no identity in that direction."
+                    if loose < FLAT < exact
+                    else "",
+                    f"Its likelihood has fallen by {fall:.2f}." if fall >= 0.005 else "",
+                ]
+            )
+            .replace("  ", " ")
+            .strip()
+        )
+
+    def _move(self, person: int, photo: int, x: float, y: float) -> None:
+        self.set(self.experiment.move_face(person, photo, x, y))

@@ -1,0 +1,83 @@
+"""Lesson 3: the class separation problem, and bootstrapping."""
+
+from functools import partial
+
+import numpy as np
+
+from faceprior.models.weightings import WEIGHTINGS
+from faceprior_gui.lessons.experiments.separation import FACES, Projection, Separation
+from faceprior_gui.lessons.frame import Lesson
+from faceprior_gui.lessons.notes import Maths, Text
+from faceprior_gui.lessons.sketch import Handle
+
+COLOURS = (0, 1, 2)  # a series for each class
+ROW_JITTER = np.linspace(-0.28, 0.28, FACES)
+
+
+class Picture(Lesson[Separation]):
+    text = Text(
+        "Why can one far class hide two near ones?",
+        (
+            "The model’s best direction <i>v</i> spreads the classes most, on average. Far pairs rule "
+            "that average, so <i>v</i> points at class 3, and classes 1 and 2 land on each other.",
+            Maths("The best direction", r"v=\arg\max_v\;\dfrac{v^{\mathsf{T}}B\,v}{v^{\mathsf{T}}W\,v}"),
+            "Bootstrapping raises the weight of each pair that confuses the model, and fits again. The "
+            "weighting chooses <i>ξ</i>.",
+            Maths("The weight of a confused pair", r"\omega_{ij}\leftarrow\omega_{ij}\,(1+\xi_{ij})"),
+            "As printed, the method weights only pairs of one class, and <i>v</i> turns slowly. Our form "
+            "weights both kinds. It can overshoot, so on real faces the round is chosen on held-out people.",
+        ),
+        "Step until classes 1 and 2 come apart. Compare the weightings, and the two forms. Then drag "
+        "class 3 closer.",
+        "compare",
+    )
+    start = Separation()
+
+    def build(self) -> None:
+        self.plane = self.add_sketch(
+            "Three classes", "Drag a class by its ring.", "feature 1", "feature 2", square=True
+        )
+        self.plane.set_limits((-5, 5.5), (-3.2, 3.2))
+        self.shadow = self.add_sketch(
+            "Seen along v alone",
+            "A crossed face is nearer to another class’s mean.",
+            "place along v",
+            "class",
+        )
+        self.shadow.set_limits((-6.5, 6.5), (0.5, 3.5))
+        self.shadow.plot.set_ticks(y={1: "1", 2: "2", 3: "3"})
+        self.add_choice("weighting", WEIGHTINGS)
+        self.add_choice("form", {"default": "Our form", "printed": "As printed"})
+
+    def draw(self, fitted: list[Projection]) -> None:
+        seen, faces = fitted[self.experiment.step], self.experiment.faces
+        rows, heights = faces.reshape(-1, 2), np.arange(1, 4)[:, None] + ROW_JITTER
+        ends = np.array([[-20], [20]])
+        self.plane.curve(*(rows.mean(axis=0) + ends * seen.direction).T, "text", "v")
+        self.plane.curve(*(rows.mean(axis=0) + ends * fitted[0].direction).T, "muted", width=1, dashed=True)
+        if self.experiment.form == "printed":
+            self.plane.links(rows[seen.heavy_matched], "matched", "pairs that gained most weight")
+        else:
+            self.plane.links(rows[seen.heavy_mismatched], "mismatched", "pairs that gained most weight")
+        for each, (colour, centre) in enumerate(zip(COLOURS, self.experiment.centres, strict=True)):
+            self.plane.points(*faces[each].T, colour, size=6)
+            self.plane.text(centre[0] - 1.3, centre[1], str(each + 1), colour, anchor=(1, 0.5))
+            self.plane.handle(Handle(*centre, partial(self._move, each), colour))
+            self.shadow.points(seen.places[each], heights[each], colour, f"class {each + 1}")
+        wrong = seen.misplaced
+        self.shadow.points(seen.places[wrong], heights[wrong], "text", symbol="x", size=9)
+
+    def narrate(self, fitted: list[Projection]) -> str:
+        step = self.experiment.step
+        first, now = fitted[0], fitted[step]
+        count = f"{now.misplaced.sum()} of {now.misplaced.size} faces are nearer to the wrong class along v"
+        if step == 0:
+            return f"With equal weights, {count}. Press Step to raise the weights of the confused pairs."
+        turn = np.degrees(np.arccos(min(1, abs(first.direction @ now.direction))))
+        return (
+            f"By round {step}, v has turned {turn:.0f}° from the dashed line. "
+            f"Now {count}, against {first.misplaced.sum()} at the start."
+        )
+
+    def _move(self, index: int, x: float, y: float) -> None:
+        self.set(self.experiment.move(index, x, y))

@@ -1,0 +1,147 @@
+"""A plot that is described afresh for every frame of a drag, but keeps its marks and only moves them."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceprior.base.arrays import Array
+from faceprior_gui import theme
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.plots.canvas import Range, ellipse_outline
+from faceprior_gui.plots.legend import Key
+from faceprior_gui.theme import Colour
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Something to drag. Without `x` or without `y`, it is a line across the plot."""
+
+    x: float | None
+    y: float | None
+    on_move: Callable[[float, float], object]
+    colour: Colour = "text"
+    small: bool = False  # one of many points, which is marked only while it is the current handle
+
+
+class Sketch(PlotCard):
+    """Draw inside `frame()`. Marks that a frame leaves out are removed."""
+
+    def __init__(self, title: str, hint: str, x: str, y: str, **options: bool) -> None:
+        super().__init__(title, hint, x, y, empty="Fitting the models…", **options)
+        self.handles: list[Handle] = []
+        self.limits: tuple[Range, Range] = ((0, 1), (0, 1))  # of the view, and of where handles may go
+        self._marks: dict[tuple[Hashable, int], Any] = {}
+        self._drawn: Counter[Hashable] = Counter()
+        self._keys: dict[str, Key] = {}
+
+    @contextmanager
+    def frame(self) -> Iterator[None]:
+        self.handles, self._drawn, self._keys = [], Counter(), {}
+        yield
+        for style, number in list(self._marks):
+            if number >= self._drawn[style]:
+                self._remove(self._marks.pop((style, number)))
+        self.plot.keys.keys = self._keys
+        self.plot.keys.fit()
+
+    def forget(self) -> None:
+        """Have the next frame make its marks anew, as a change of theme needs."""
+        while self._marks:
+            self._remove(self._marks.popitem()[1])
+
+    def set_words(self, hint: str, x: str, y: str) -> None:
+        if hint != self.hint.text():
+            self.set_text(hint=hint)
+            self.plot.set_axes(x, y)
+
+    def set_limits(self, x: Range, y: Range) -> None:
+        if (x, y) != self.limits:
+            self.limits = x, y
+            self.plot.set_range(x, y, padding=0.03)
+
+    def curve(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", **style: Any) -> None:
+        item = self._mark(self.plot.curve, [], [], colour, name, **style)
+        self.plot.move_data(item, x, y)
+        self._name(name, "dashed" if style.get("dashed") else "line", colour)
+
+    def ellipse(
+        self, mean: ArrayLike, covariance: Array, colour: Colour, name: str = "", **style: Any
+    ) -> None:
+        self.curve(*ellipse_outline(mean, covariance), colour, name, **style)
+
+    def links(self, ends: Array, colour: Colour, name: str = "", **style: Any) -> None:
+        """Separate straight lines, from `ends` (k, 2 ends, 2)."""
+        x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+        self.curve(x, y, colour, name, **{"width": 1} | style)
+
+    def area(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", alpha: float = 0.2) -> None:
+        """The inside of a polygon."""
+        item = self._mark(self._area, colour, name, alpha)
+        self.plot.move_data(item, x, y)
+        self._name(name, "box", theme.colour(colour, min(1, 2 * alpha)))
+
+    def histogram(self, edges: Array, heights: Array, colour: Colour, name: str) -> None:
+        self.area(edges.repeat(2), np.r_[0, heights.repeat(2), 0], colour, name, alpha=0.5)
+
+    def points(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", **style: Any) -> None:
+        item = self._mark(self.plot.points, [], [], colour, name, **style)
+        self.plot.move_data(item, x, y)
+        self._name(name, "dot", colour)
+
+    def bars(self, x: Array, heights: Array, colour: Colour, name: str, width: float) -> None:
+        item = self._mark(self.plot.bars, (0,), (0,), colour, name, width=width)
+        item.setOpts(x=x, height=heights)
+        self.plot.record(name, item, **{self.plot.x_axis.name: x, self.plot.y_axis.name: heights})
+        self._name(name, "box", colour)
+
+    def text(self, x: float, y: float, text: str, colour: Colour = "text", anchor: Range = (0.5, 1)) -> None:
+        item = self._mark(self.plot.text, 1, 1, "", colour, anchor)
+        item.setText(text)
+        item.setPos(*self.position(x, y))
+
+    def handle(self, handle: Handle, name: str = "") -> None:
+        self.handles.append(handle)
+        if handle.y is None:
+            self.curve([handle.x] * 2, self.limits[1], handle.colour, name, width=1.5, dashed=True)
+        elif handle.x is None:
+            self.curve(self.limits[0], [handle.y] * 2, handle.colour, name, width=1.5, dashed=True)
+
+    def position(self, x: float, y: float) -> Array:
+        """(2,) in the view's own coordinates, which are logarithms on a log axis."""
+        axes = self.plot.x_axis, self.plot.y_axis
+        return np.array([np.log10(at) if axis.log else at for at, axis in zip((x, y), axes, strict=True)])
+
+    def values(self, position: Array) -> list[float]:
+        """x and y of the nearest point within the limits."""
+        axes = self.plot.x_axis, self.plot.y_axis
+        values = [10.0**at if axis.log else at for at, axis in zip(position, axes, strict=True)]
+        return np.clip(values, *np.transpose(self.limits)).tolist()
+
+    def _mark(self, make: Callable[..., Any], *arguments: Any, **style: Any) -> Any:
+        kind = (make.__name__, repr(arguments), repr(style))
+        key = kind, self._drawn[kind]
+        if key not in self._marks:
+            self._marks[key] = make(*arguments, **style)
+        self._marks[key].setZValue(self._drawn.total())
+        self._drawn[kind] += 1
+        return self._marks[key]
+
+    def _area(self, colour: Colour, name: str, alpha: float) -> Any:
+        item = self.plot.curve([], [], colour, name)
+        item.setPen(None)
+        item.setFillLevel("enclosed")
+        item.setBrush(theme.colour(colour, alpha))
+        return item
+
+    def _name(self, name: str, shape: str, colour: Colour) -> None:
+        if name:
+            self._keys.setdefault(name, Key(shape, (colour,)))
+
+    def _remove(self, item: Any) -> None:
+        self.plot.plotItem.removeItem(item)
+        self.plot.series.pop(item, None)
