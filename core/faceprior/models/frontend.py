@@ -75,7 +75,7 @@ def fit_front_end(space: Principal, people: Array, settings: FrontSettings) -> t
     rows, is_mirror = np.arange(len(Z)) % n, np.arange(len(Z)) >= n
     facing = mirror = None
     if use == "flip":
-        facing, mirror = _facing(Z[:n] - Z[n:], scales), _mirror_map(Z, n)
+        facing, mirror = _facing(Z[:n] - Z[n:], scales), _mirror_map(Z)
         kept = np.arange(n) + n * (Z[:n] @ facing < 0)
     else:
         kept = np.arange(n if use == "ignore" else 2 * n)
@@ -101,9 +101,16 @@ def _facing(differences: Array, scales: Array) -> Array:
     return axes[:, 0] / scales if axes.size else np.zeros(len(scales))
 
 
-def _mirror_map(Z: Array, n: int) -> Array:
+def mirror_fidelity(Z: Array) -> float:
+    """The share of mirror images' variance that a linear map predicts. `Z` holds faces, then mirror images."""
+    faces, mirrored = np.split(Z, 2)
+    return float(1 - np.sum((faces @ _mirror_map(Z) - mirrored) ** 2) / np.sum(Z**2) * 2)
+
+
+def _mirror_map(Z: Array) -> Array:
     """By least squares. It is exact where mirroring permutes the features, as it does for LBP."""
     scatter = Z.T @ Z
     ridge = 1e-9 * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
-    cross = Z[:n].T @ Z[n:]
+    faces, mirrored = np.split(Z, 2)
+    cross = faces.T @ mirrored
     return np.linalg.solve(scatter + ridge, cross + cross.T)

@@ -65,14 +65,14 @@ def verification_error(matched: Array, mismatched: Array) -> float:
 def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fold]]:
     """Folds by person, with at least `dim` components. There are none where people are too few."""
     space = yield from data.principal(dim)
-    key = ("folds", seed, space.axes.shape[1])
-    if key not in data.memo:
+    made, key = data.memo.setdefault("folds", {}), (seed, space.axes.shape[1])
+    if key not in made:
         folds = []
         for learn, held in _split(data.people, np.random.default_rng(seed)):
             yield Step("Leaving people out", len(folds))
             folds.append(_fold(space.coordinates, data.people, learn, held))
-        data.memo[key] = folds
-    return data.memo[key]
+        made[key] = folds
+    return made[key]
 
 
 def _split(people: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
@@ -14,7 +16,6 @@ from faceprior.models.training import MAX_DIM, TrainingSet
 from faceprior.models.tuning import Choice, TunedModel
 
 STAGE = "Joint Bayesian EM"
-TRIAL_STEPS = 4
 SHRINKAGE = Choice((0.001, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9), 0.2)
 
 
@@ -52,7 +53,7 @@ class JointBayesian(TunedModel):
     def _em(self, statistics: Statistics, final: bool) -> Steps[Covariances]:
         model = Covariances.of(statistics)
         exact = self.update == "exact"
-        steps = min(self.n_iter, TRIAL_STEPS) if exact and not final else self.n_iter
+        steps = min(self.n_iter, _trial_steps(statistics)) if exact and not final else self.n_iter
         for done in range(steps + 1):
             if done:
                 model = model.expanded_step(statistics) if exact else model.em_step(statistics, self.update)
@@ -65,6 +66,11 @@ class JointBayesian(TunedModel):
 
     def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
         return (yield from self.covariances(faces)).scorer()
+
+
+def _trial_steps(statistics: Statistics) -> int:
+    """Enough to compare settings. The fewer images people have, the further EM starts from its end."""
+    return int(np.ceil(5 * (statistics.shares @ (1 / statistics.sizes)) / statistics.n_people))
 
 
 def tuned_joint_bayesian(model: TunedModel, data: TrainingSet) -> Steps[JointBayesian]:

@@ -12,7 +12,6 @@ from faceprior.base.steps import Step, Steps
 from faceprior.base.workers import spread
 
 STAGE = "Principal components"
-EXACT_LIMIT = 2100  # the largest covariance or Gram matrix that is decomposed whole
 BLOCK = 512  # rows
 SMALL = 10_000_000  # numbers, below which threads cost more than they save
 OVERSAMPLING = 64
@@ -32,9 +31,10 @@ class Principal:
 def principal_components(parts: list[Array], count: int) -> Steps[Principal]:
     """Up to `count` components of the rows of all `parts`, without a copy of them."""
     rows = _Centred(parts)
-    if rows.width <= min(rows.count, EXACT_LIMIT):
+    exact_limit = 3 * count + OVERSAMPLING  # the largest covariance or Gram matrix to decompose whole
+    if rows.width <= min(rows.count, exact_limit):
         axes = yield from _from_covariance(rows, count)
-    elif rows.count <= EXACT_LIMIT:
+    elif rows.count <= exact_limit:
         axes = yield from _from_gram(rows, count)
     else:
         return (yield from _by_subspace_iteration(rows, count))

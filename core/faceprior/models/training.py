@@ -36,6 +36,7 @@ class TrainingSet:
     people: Array  # (n,) codes from 0, in the sorted order of the identities
     mirrored: Array | None = None  # (n, D)
     conditions: dict[str, Array] = field(default_factory=dict)  # the first column is the view
+    max_dim: int = MAX_DIM
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -77,9 +78,13 @@ class TrainingSet:
             {name: column[rows] for name, column in self.conditions.items()},
         )
 
+    def release(self) -> None:
+        """Forget the folds, which are large and quick to make again."""
+        self.memo.pop("folds", None)
+
     def principal(self, dim: int) -> Steps[Principal]:
         """At least `dim` components, where there are so many, of the faces and then their mirror images."""
-        count = max(dim, MAX_DIM)
+        count = max(dim, self.max_dim)
         if ("principal", count) not in self.memo:
             parts = [self.X] if self.mirrored is None else [self.X, self.mirrored]
             self.memo["principal", count] = yield from principal_components(parts, count)

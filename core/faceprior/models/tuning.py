@@ -11,7 +11,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps, relay
 from faceprior.models.base import PairModel
 from faceprior.models.frontend import FrontEnd, FrontSettings, Prepared, check_front_settings, fit_front_end
-from faceprior.models.held_out import Fold, held_out_folds
+from faceprior.models.held_out import Fold, held_out_folds, verification_error
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import MAX_DIM, TrainingSet
 
@@ -29,6 +29,8 @@ class Choice:
 
     values: Sequence[Any]
     start: Any
+    patience: int = 1  # values in a row that may fail before a walk ends
+    last: bool = False  # tried only once the other settings are settled
 
 
 @dataclass(eq=False, kw_only=True)
@@ -111,14 +113,19 @@ class TunedModel(PairModel):
         }
 
     def _held_out_error(self, data: TrainingSet, folds: list[Fold]) -> Steps[float]:
-        errors = []
+        scores = yield from self.held_out_scores(data, folds)
+        return float(np.mean([verification_error(*of_fold) for of_fold in scores]))
+
+    def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[tuple[Array, Array]]]:
+        """Each fold's matched and mismatched scores. No setting may be None."""
+        scores = []
         for fold in folds:
             yield Step(STAGE)
             faces, held = fold.prepare(self.front_settings)
             yield from self._annotate(data, faces)
             scorer = yield from relay(self._learn_for_trial(faces), lambda step: Step(STAGE))
-            errors.append(fold.error(scorer, held))
-        return float(np.mean(errors))
+            scores.append(fold.scores(scorer, held))
+        return scores
 
     def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:
         """Put in `faces.memo` whatever `_learn` needs of the whole training set."""
@@ -142,22 +149,27 @@ class _Search:
 
     def run(self, choices: Mapping[str, Choice]) -> Steps[tuple[Settings, Sweeps]]:
         sweeps = {}
-        for name, choice in 2 * list(choices.items()):
+        order = 2 * [name for name in choices if not choices[name].last]
+        for name in order + [name for name in choices if choices[name].last]:
+            choice = choices[name]
             if len(choice.values) > 1:
-                sweeps[name] = yield from self._sweep(name, list(choice.values))
+                sweeps[name] = yield from self._sweep(name, choice)
         return self.best, sweeps
 
-    def _sweep(self, name: str, values: list[Any]) -> Steps[list[tuple[Any, float]]]:
+    def _sweep(self, name: str, choice: Choice) -> Steps[list[tuple[Any, float]]]:
+        values = list(choice.values)
         here = values.index(self.best[name])
         least = yield from self._error(self.best)
         tried = {here: least}
         for path in (range(here + 1, len(values)), range(here - 1, -1, -1)):
+            failures = 0
             for index in path:
                 settings = self.best | {name: values[index]}
                 tried[index] = yield from self._error(settings)
+                failures += 1
                 if tried[index] < least * (1 - MARGIN):
-                    self.best, least = settings, tried[index]
-                elif not isinstance(values[index], str):
+                    self.best, least, failures = settings, tried[index], 0
+                if failures == choice.patience and not isinstance(values[index], str):
                     break
         return [(values[index], tried[index]) for index in sorted(tried)]
 

@@ -1,164 +1,145 @@
 """The tied prior: this project's extension of the learned face prior, with everyone in one latent frame."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from itertools import pairwise
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Step, Steps
+from faceprior.base.steps import Step, Steps, relay
 from faceprior.base.stored import stored
-from faceprior.models.frontend import Prepared
+from faceprior.models.frontend import FrontEnd, mirror_fidelity
 from faceprior.models.held_out import Fold
-from faceprior.models.joint_bayesian import JointBayesian, tuned_joint_bayesian
-from faceprior.models.prior.subspaces import Subspaces, learn_subspaces
-from faceprior.models.prior.tied_conditions import plain_variation, structured_variation
-from faceprior.models.prior.tied_fit import STAGE, TiedFit
+from faceprior.models.prior.tied_model import TiedMixture
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
-from faceprior.models.tuning import Choice, TunedModel
+from faceprior.models.tuning import Choice
 
-CURVES = "Leaving sets out"
-SUBSPACES = ("mrd", "scatter")
-MRD_DIM = 100  # principal components that MRD sees
-CURVE_PAIRS = 300
-STRENGTHS = (30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
+STAGE = "Regions"
+REGIONS = 5
+REGION_DIM = 150  # principal components of a region's model
+REGION_SPACE = 256  # those in which its folds are made
+
+
+@stored
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A tied mixture of the features from `start` to `stop`."""
+
+    start: int
+    stop: int
+    front_end: FrontEnd
+    scorer: Scorer
+
+    def embed(self, X: Array) -> Array:
+        return self.scorer.embed(self.front_end(X[:, self.start : self.stop]))
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class LearnedPrior(TunedModel):
-    """A mixture over conditions such as pose, whose components share each person's identity.
+class LearnedPrior(TiedMixture):
+    """A `TiedMixture` of the whole face, and one of each of `n_regions` runs of its features.
 
-    MRD splits each person's faces into `n_views` and finds their structured variation, in which a GMM
-    finds `n_components`. Each has its own loading, tied to JB's by a GP of length `length_scale` and
-    strength `tau`, and its own noise, tied with strength `nu`. `rescale` evens out the lengths of the
-    faces' estimates of identity. `n_components=1` alone gives the tuned `JointBayesian` unchanged.
-
-    Once fitted it has `subspaces_` (None without MRD) and `components_`.
+    A few people span few directions of identity, and each region finds as many again of its own. The
+    score is the sum over regions, times `region_weight`, plus the rest of the weight times the whole's.
+    `n_components=1` alone gives the tuned `JointBayesian` unchanged.
     """
 
-    shrinkage: float | None = None
-    n_components: int | None = None
-    n_views: int | None = None
-    length_scale: float | None = None
-    tau: float | None = None
-    nu: float | None = None
-    rescale: float | None = None
-    n_iter: int = 3
-    subspace: str = "mrd"
-    engine: str = "native"
+    n_regions: int = REGIONS
+    region_weight: float | None = None
 
     def _fit(self, data: TrainingSet) -> Steps[None]:
-        self._check_settings()
+        if self.n_regions < 1 or not 0 <= (self.region_weight or 0) <= 1:
+            raise InputError("n_regions must be at least 1, and region_weight from 0 to 1.")
         yield from super()._fit(data)
-        settled = self.settled()
-        self.subspaces_ = yield from settled._subspaces(data)
-        if self.sweeps_:
-            yield from settled._curves(data, (yield from self.folds(data))[0])
+        regions = []
+        if self.settings_["region_weight"]:
+            for done, (start, stop, part) in enumerate((yield from self._parts(data))):
+                model = yield from self.settled()._model_of(part)
+                yield from relay(model.fit_steps(part), _as_step(done, self.n_regions))
+                regions.append(Region(start, stop, model.front_end_, model.scorer_))
+        data.release()
+        self.regions_ = regions
+        face = data.X[:1]
+        self.widths_ = [super()._embed(face).shape[1], *(region.embed(face).shape[1] for region in regions)]
+
+    def _embed(self, X: Array) -> Array:
+        return np.hstack([super()._embed(X), *(region.embed(X) for region in self.regions_)])
+
+    def compare_pairs(self, a: Array, b: Array) -> Array:
+        return self._blend(lambda scorer, span: scorer.compare_pairs(a[:, span], b[:, span]))
+
+    def compare_matrix(self, a: Array, b: Array) -> Array:
+        return self._blend(lambda scorer, span: scorer.compare_matrix(a[:, span], b[:, span]))
+
+    def _blend(self, compare: Callable[[Scorer, slice], Array]) -> Array:
+        whole, *spans = (slice(*ends) for ends in pairwise(np.cumsum([0, *self.widths_])))
+        weight = self.settings_["region_weight"] if spans else 0
+        scores = compare(self.scorer_, whole)
+        scores *= 1 - weight
+        for region, span in zip(self.regions_, spans, strict=True):
+            scores += weight * compare(region.scorer, span)
+        return scores
 
     def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        jb = yield from tuned_joint_bayesian(self, data)
-        inherited = jb.front_settings._asdict() | {"shrinkage": jb.shrinkage}
-        strength = min(STRENGTHS, key=lambda value: abs(np.log(value / 12) - np.log(len(data.X)) / 2))
-        return {name: Choice((value,), value) for name, value in inherited.items()} | {
-            "rescale": Choice((0.0,), 0.0) if self.n_components == 1 else Choice((0.0, 0.5, 1.0), 1.0),
-            "n_components": Choice((1, 2, 3, 4, 6, 8), 3),
-            "tau": Choice(STRENGTHS, strength),
-            "nu": Choice(STRENGTHS, strength),
-            "length_scale": Choice((0.25, 0.5, 1.0), 0.5),
-            "n_views": Choice((2,), 2),
-        }
+        is_wide = data.X.shape[1] >= self.n_regions * REGION_SPACE and self.n_regions > 1
+        weights = (0.0, 0.15, 0.3, 0.5, 0.75) if is_wide and self.n_components != 1 else (0.0,)
+        choices = yield from super()._choices(data)
+        return choices | {"region_weight": Choice(weights, 0.0, patience=2, last=True)}
 
-    def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:
-        if self._variation_key not in faces.memo:
-            subspaces = yield from self._subspaces(data)
-            variation = structured_variation(faces, subspaces, len(data.X)) if subspaces else None
-            faces.memo[self._variation_key] = plain_variation(faces) if variation is None else variation
-
-    def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        fit = yield from self._em((yield from self._start(faces, final=True)))
-        self.components_ = fit.components(faces)
-        is_jb = len(fit.means) == 1 and not self.rescale
-        return fit.pooled.scorer() if is_jb else fit.scorer(self.rescale or 0)
-
-    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
-        start = yield from self._start(faces)
-        key = (id(start), self.length_scale, self.tau, self.nu, self.n_iter)
-        if key not in faces.memo:
-            faces.memo[key] = (yield from self._em(start)).scorer(rescale=0)
-        return replace(faces.memo[key], rescale=self.rescale)
-
-    def _start(self, faces: Prepared, final: bool = False) -> Steps[TiedFit]:
-        key = (self._variation_key, self.shrinkage, self.n_components, self.random_state, final)
-        if key not in faces.memo:
-            jb = JointBayesian(shrinkage=self.shrinkage, random_state=self.random_state)
-            variation = faces.memo[self._variation_key]
-            faces.memo[key] = yield from TiedFit.start(faces, jb, variation, self.n_components or 1, final)
-        return faces.memo[key]
-
-    def _em(self, start: TiedFit) -> Steps[TiedFit]:
-        fit = start.held_by(self.length_scale, self.tau, self.nu)
-        for done in range(self.n_iter):
-            yield Step(STAGE, done, self.n_iter)
-            fit = fit.stepped()
-        return fit
-
-    def _curves(self, data: TrainingSet, fold: Fold) -> Steps[None]:
-        """Steps that carry the objectives on one fold, carried on past `n_iter` to show any overfitting."""
-        faces, held = fold.prepare(self.front_settings)
-        yield from self._annotate(data, faces)
-        fit = (yield from self._start(faces)).held_by(self.length_scale, self.tau, self.nu)
-        seen, unseen = _matched_pairs(faces.X, faces.people), _matched_pairs(held, fold.held_people)
-        for done in range(2 * self.n_iter + 1):
-            if done:
-                fit = fit.stepped()
-                yield Step(CURVES, done, 2 * self.n_iter)
-            (plain, lso), (held_out, _) = fit.likelihoods(seen, unseen)
-            error = fold.error(fit.scorer(self.rescale or 0), held)
-            values = {
-                "likelihood": plain,
-                "LSO": lso,
-                "held-out likelihood": held_out,
-                "held-out error": error,
-            }
-            yield Step(CURVES, done, 2 * self.n_iter, values)
-
-    def _subspaces(self, data: TrainingSet) -> Steps[Subspaces | None]:
-        """Each person's MRD reads their own faces alone, so that one run serves every fold."""
-        if self.subspace != "mrd":
-            return None
-        key = (self._variation_key, self.random_state)
+    def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[tuple[Array, Array]]]:
+        whole = yield from super().held_out_scores(data, folds)
+        if not self.region_weight:
+            return whole
+        key = ("regions' scores", repr(self.clone(region_weight=None).get_params()))
         if key not in data.memo:
-            Z, n = (yield from data.principal(MRD_DIM)).coordinates[:, :MRD_DIM], len(data.X)
-            data.memo[key] = yield from learn_subspaces(
-                Z[:n],
-                data.people,
-                data.conditions,
-                None if data.mirrored is None else Z[n:],
-                n_views=self.n_views or 2,
-                engine=self.engine,
-                seed=self.random_state,
-            )
+            data.memo[key] = yield from self._regions_held_out(data, whole)
+        weight = self.region_weight
+        return [
+            ((1 - weight) * matched + weight * summed[0], (1 - weight) * mismatched + weight * summed[1])
+            for (matched, mismatched), summed in zip(whole, data.memo[key], strict=True)
+        ]
+
+    def _regions_held_out(
+        self, data: TrainingSet, whole: list[tuple[Array, Array]]
+    ) -> Steps[list[list[Array]]]:
+        """Summed over regions. One seed gives every region the same folds and pairs as the whole."""
+        sums = [[np.zeros_like(scores) for scores in fold] for fold in whole]
+        for _, _, part in (yield from self._parts(data)):
+            model = yield from self._model_of(part)
+            scores = yield from model.held_out_scores(part, (yield from model.folds(part)))
+            part.release()
+            for total, (matched, mismatched) in zip(sums, scores, strict=True):
+                total[0] += matched
+                total[1] += mismatched
+        return sums
+
+    def _parts(self, data: TrainingSet) -> Steps[list[tuple[int, int, TrainingSet]]]:
+        """Each region's first and last column and its training set, but for regions that never vary."""
+        key = ("regions", self.n_regions)
+        if key not in data.memo:
+            parts = []
+            ends = np.unique(np.linspace(0, data.X.shape[1], self.n_regions + 1).astype(int)).tolist()
+            for start, stop in pairwise(ends):
+                mirrored = None if data.mirrored is None else data.mirrored[:, start:stop]
+                part = TrainingSet(data.X[:, start:stop], data.people, mirrored, max_dim=REGION_SPACE)
+                if (yield from part.principal(REGION_DIM)).axes.size:
+                    parts.append((start, stop, part))
+            data.memo[key] = parts
         return data.memo[key]
 
-    @property
-    def _variation_key(self) -> tuple[object, ...]:
-        return ("variation", self.subspace, self.n_views, self.engine)
-
-    def _check_settings(self) -> None:
-        if self.subspace not in SUBSPACES:
-            raise InputError(f"There is no subspace {self.subspace!r}. Choose from {', '.join(SUBSPACES)}.")
-        for name in ("n_components", "length_scale", "tau", "nu"):
-            value = getattr(self, name)
-            if value is not None and not 0 < value < np.inf:
-                raise InputError(f"{name} must be above 0, not {value}. Leave it out to have it chosen.")
+    def _model_of(self, part: TrainingSet) -> Steps[TiedMixture]:
+        """The whole's settings, for a region. One that does not hold its own mirror image cannot flip."""
+        model = TiedMixture(**{field.name: getattr(self, field.name) for field in fields(TiedMixture)})
+        model.set_params(dim=min(self.front_settings.dim, REGION_DIM), subspace="scatter")
+        if self.mirrors == "flip" and part.mirrored is not None:
+            space = yield from part.principal(REGION_DIM)
+            if mirror_fidelity(space.coordinates[:, : model.dim]) < 0.9:
+                model.mirrors = "new"
+        return model
 
 
-def _matched_pairs(X: Array, people: Array) -> tuple[Array, Array]:
-    """A seeded sample of faces, and for each another of the same person."""
-    order = np.random.default_rng(0).permutation(len(people))
-    order = order[np.argsort(people[order], kind="stable")]
-    firsts = np.flatnonzero(people[order[:-1]] == people[order[1:]])
-    firsts = firsts[:: 1 + len(firsts) // CURVE_PAIRS]
-    return X[order[firsts]], X[order[firsts + 1]]
+def _as_step(done: int, total: int) -> Callable[[Step], Step]:
+    return lambda step: Step(STAGE, done, total)

@@ -1,0 +1,169 @@
+"""The tied mixture as a model: its settings, its subspace step and its training curves."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
+from faceprior.base.steps import Step, Steps
+from faceprior.base.stored import stored
+from faceprior.models.frontend import Prepared
+from faceprior.models.held_out import Fold
+from faceprior.models.joint_bayesian import JointBayesian, tuned_joint_bayesian
+from faceprior.models.prior.subspaces import Subspaces, learn_subspaces
+from faceprior.models.prior.tied_conditions import plain_variation, structured_variation
+from faceprior.models.prior.tied_fit import STAGE, TiedFit
+from faceprior.models.quadratic import Scorer
+from faceprior.models.training import TrainingSet
+from faceprior.models.tuning import Choice, TunedModel
+
+CURVES = "Leaving sets out"
+SUBSPACES = ("mrd", "scatter")
+MRD_DIM = 100  # principal components that MRD sees
+FEW_FACES = 3000  # up to which MRD is run again for each number of views
+CURVE_PAIRS = 300
+STRENGTHS = (30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
+
+
+@stored
+@dataclass(eq=False, kw_only=True)
+class TiedMixture(TunedModel):
+    """A mixture over conditions such as pose, whose components share each person's identity.
+
+    MRD splits each person's faces into `n_views` and finds their structured variation, in which a GMM
+    finds `n_components`. Each has its own loading, tied to JB's by a GP of length `length_scale` and
+    strength `tau`, and its own noise, tied with strength `nu`. `rescale` evens out the lengths of the
+    faces' estimates of identity.
+
+    Once fitted it has `subspaces_` (None without MRD) and `components_`.
+    """
+
+    shrinkage: float | None = None
+    n_components: int | None = None
+    n_views: int | None = None
+    length_scale: float | None = None
+    tau: float | None = None
+    nu: float | None = None
+    rescale: float | None = None
+    n_iter: int = 2
+    subspace: str = "mrd"
+    engine: str = "native"
+
+    def _fit(self, data: TrainingSet) -> Steps[None]:
+        self._check_settings()
+        yield from super()._fit(data)
+        settled = self.settled()
+        self.subspaces_ = yield from settled._subspaces(data)
+        if self.sweeps_:
+            yield from settled._curves(data, (yield from self.folds(data))[0])
+
+    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
+        jb = yield from tuned_joint_bayesian(self, data)
+        inherited = jb.front_settings._asdict() | {"shrinkage": jb.shrinkage}
+        strength = min(STRENGTHS, key=lambda value: abs(np.log(value / 12) - np.log(len(data.X)) / 2))
+        can_vary_views = self.subspace == "mrd" and not data.conditions and len(data.X) <= FEW_FACES
+        return {name: Choice((value,), value) for name, value in inherited.items()} | {
+            "rescale": Choice((0.0,), 0.0)
+            if self.n_components == 1
+            else Choice((0.0, 0.5, 1.0), 1.0, patience=2),
+            "n_components": Choice((1, 2, 3, 4, 6, 8), 1, patience=2),
+            "tau": Choice(STRENGTHS, strength),
+            "nu": Choice(STRENGTHS, strength),
+            "length_scale": Choice((0.25, 0.5, 1.0), 0.5),
+            "n_views": Choice((2, 3, 4) if can_vary_views else (2,), 2),
+        }
+
+    def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:
+        if self._variation_key not in faces.memo:
+            subspaces = yield from self._subspaces(data)
+            variation = structured_variation(faces, subspaces, len(data.X)) if subspaces else None
+            faces.memo[self._variation_key] = plain_variation(faces) if variation is None else variation
+
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        fit = yield from self._em((yield from self._start(faces, final=True)))
+        self.components_ = fit.components(faces)
+        is_jb = len(fit.means) == 1 and not self.rescale
+        return fit.pooled.scorer() if is_jb else fit.scorer(self.rescale or 0)
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        start = yield from self._start(faces)
+        hyperprior = (self.length_scale, self.tau, self.nu, self.n_iter)
+        key = (id(start), hyperprior if len(start.means) > 1 else None)
+        if key not in faces.memo:
+            faces.memo[key] = (yield from self._em(start)).scorer(rescale=0)
+        return replace(faces.memo[key], rescale=self.rescale)
+
+    def _start(self, faces: Prepared, final: bool = False) -> Steps[TiedFit]:
+        key = (self._variation_key, self.shrinkage, self.n_components, self.random_state, final)
+        if key not in faces.memo:
+            jb = JointBayesian(shrinkage=self.shrinkage, random_state=self.random_state)
+            variation = faces.memo[self._variation_key]
+            faces.memo[key] = yield from TiedFit.start(faces, jb, variation, self.n_components or 1, final)
+        return faces.memo[key]
+
+    def _em(self, start: TiedFit) -> Steps[TiedFit]:
+        fit = start.held_by(self.length_scale, self.tau, self.nu)
+        for done in range(self.n_iter):
+            yield Step(STAGE, done, self.n_iter)
+            fit = fit.stepped()
+        return fit
+
+    def _curves(self, data: TrainingSet, fold: Fold) -> Steps[None]:
+        """Steps that carry the objectives on one fold, carried on past `n_iter` to show any overfitting."""
+        faces, held = fold.prepare(self.front_settings)
+        yield from self._annotate(data, faces)
+        fit = (yield from self._start(faces)).held_by(self.length_scale, self.tau, self.nu)
+        seen, unseen = _matched_pairs(faces.X, faces.people), _matched_pairs(held, fold.held_people)
+        for done in range(3 * self.n_iter + 1):
+            if done:
+                fit = fit.stepped()
+                yield Step(CURVES, done, 3 * self.n_iter)
+            (plain, lso), (held_out, _) = fit.likelihoods(seen, unseen)
+            error = fold.error(fit.scorer(self.rescale or 0), held)
+            values = {
+                "likelihood": plain,
+                "LSO": lso,
+                "held-out likelihood": held_out,
+                "held-out error": error,
+            }
+            yield Step(CURVES, done, 3 * self.n_iter, values)
+
+    def _subspaces(self, data: TrainingSet) -> Steps[Subspaces | None]:
+        """Each person's MRD reads their own faces alone, so that one run serves every fold."""
+        if self.subspace != "mrd":
+            return None
+        key = (self._variation_key, self.random_state)
+        if key not in data.memo:
+            Z, n = (yield from data.principal(MRD_DIM)).coordinates[:, :MRD_DIM], len(data.X)
+            data.memo[key] = yield from learn_subspaces(
+                Z[:n],
+                data.people,
+                data.conditions,
+                None if data.mirrored is None else Z[n:],
+                n_views=self.n_views or 2,
+                engine=self.engine,
+                seed=self.random_state,
+            )
+        return data.memo[key]
+
+    @property
+    def _variation_key(self) -> tuple[object, ...]:
+        return ("variation", self.subspace, self.n_views, self.engine)
+
+    def _check_settings(self) -> None:
+        if self.subspace not in SUBSPACES:
+            raise InputError(f"There is no subspace {self.subspace!r}. Choose from {', '.join(SUBSPACES)}.")
+        for name in ("n_components", "length_scale", "tau", "nu"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value < np.inf:
+                raise InputError(f"{name} must be above 0, not {value}. Leave it out to have it chosen.")
+
+
+def _matched_pairs(X: Array, people: Array) -> tuple[Array, Array]:
+    """A seeded sample of faces, and for each another of the same person."""
+    order = np.random.default_rng(0).permutation(len(people))
+    order = order[np.argsort(people[order], kind="stable")]
+    firsts = np.flatnonzero(people[order[:-1]] == people[order[1:]])
+    firsts = firsts[:: 1 + len(firsts) // CURVE_PAIRS]
+    return X[order[firsts]], X[order[firsts + 1]]
