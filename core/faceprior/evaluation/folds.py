@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from faceprior.base.steps import Step, Steps, run
 from faceprior.base.workers import spread
@@ -35,15 +35,21 @@ class _Watch:
 
 def run_folds(folds: Sequence[Callable[[], Steps[R]]], *, parts: int, fold_bytes: int) -> Steps[list[R]]:
     """The result of each fold. Folds too large to run together run in turn, each on all the cores."""
-    from joblib.parallel import get_active_backend
+    from joblib.parallel import ThreadingBackend, get_active_backend, parallel_config
 
     backend = get_active_backend(prefer="threads")[0]  # joblib keeps a cluster for this thread alone
+    cluster = None if isinstance(backend, ThreadingBackend) else backend
     at_once = min(len(folds), max(1, MEMORY // max(fold_bytes, 1)))
     watch, results = _Watch(at_once), list[R]()
+
+    def drive() -> None:
+        task = partial(_run_fold, watch)
+        with parallel_config(backend=cluster) if cluster else nullcontext():
+            for result in spread(task, folds, threads=True) if cluster or at_once > 1 else map(task, folds):
+                results.append(result)
+
     with ThreadPoolExecutor(1) as driver:
-        future = driver.submit(
-            _drive, folds, watch, results, backend, at_once > 1 or not backend.uses_threads
-        )
+        future = driver.submit(drive)
         try:
             while wait([future], timeout=0.2).not_done:
                 yield Step("Evaluating", max(len(watch.done), parts * len(results)), parts * len(folds))
@@ -51,17 +57,6 @@ def run_folds(folds: Sequence[Callable[[], Steps[R]]], *, parts: int, fold_bytes
             watch.cancelled.set()
     future.result()
     return results
-
-
-def _drive(
-    folds: Sequence[Callable[[], Steps[R]]], watch: _Watch, results: list[R], backend: Any, together: bool
-) -> None:
-    from joblib import parallel_config
-
-    task = partial(_run_fold, watch)
-    with nullcontext() if backend.uses_threads else parallel_config(backend=backend):
-        for result in spread(task, folds, threads=True) if together else map(task, folds):
-            results.append(result)
 
 
 def _run_fold(watch: _Watch, fold: Callable[[], Steps[R]]) -> R:

@@ -15,17 +15,17 @@ from faceprior.evaluation import decisions, plans
 from faceprior.evaluation.assessment import Assessment
 from faceprior.evaluation.calibration import Calibration
 from faceprior.evaluation.folds import PART_DONE, run_folds
-from faceprior.evaluation.plans import PROTOCOLS, Plan
+from faceprior.evaluation.plans import Plan
 from faceprior.evaluation.results import Evaluation, Setup
 from faceprior.evaluation.splits import FOLDS, check_condition, training_set
 from faceprior.evaluation.trials import HoldoutTrial, Outcome, Trial
 from faceprior.models.base import PairModel
+from faceprior.models.bootstrapping import BootstrappingJointBayesian
 from faceprior.models.tuning import TunedModel
 
-__all__ = ["PROTOCOLS", "assess", "evaluate"]
-
 T = TypeVar("T")
-Entry = tuple[str, int | None]  # a model's name, and its dimension if it is part of a sweep
+Entry = tuple[str, str]  # a model's name, and its variant: ITSELF, LAST or a dimension of the sweep
+ITSELF, LAST = "", "last"
 _COPIES = 6  # of its training features that a fold may hold, with its models' working arrays
 
 
@@ -91,7 +91,7 @@ def assess(
     )
     outcomes: dict[Entry, Outcome] = {}
     for name, model in models.items():
-        outcomes[name, None] = _with_costs((yield from _about(name, _measure(plan.trials[0], model))), None)
+        outcomes[name, ITSELF] = _with_costs((yield from _about(name, _measure(plan.trials[0], model))), None)
     evaluation = yield from _gather(plan, condition, [outcomes])
     return replace(evaluation, _fitted=((plan.trials[0], dict(models)),))
 
@@ -111,9 +111,9 @@ def _check_options(
 def _entries(models: Mapping[str, PairModel], dims: Sequence[int]) -> dict[Entry, PairModel]:
     entries: dict[Entry, PairModel] = {}
     for name, model in models.items():
-        entries[name, None] = model
+        entries[name, ITSELF] = model
         if "dim" in model.get_params():
-            entries |= {(name, dim): model.clone(dim=dim) for dim in sorted(set(dims))}
+            entries |= {(name, str(dim)): model.clone(dim=dim) for dim in sorted(set(dims))}
     return entries
 
 
@@ -136,9 +136,8 @@ def _run_fold(
     fitted, outcomes = yield from _fit_and_measure(trial, entries, condition)
     if isinstance(trial, HoldoutTrial):
         calibrations = yield from decisions.calibrate_in_training(trial, fitted, condition)
-        outcomes = {
-            (n, dim): _with_costs(o, None if dim else calibrations.get(n)) for (n, dim), o in outcomes.items()
-        }
+        for (name, variant), outcome in outcomes.items():
+            outcomes[name, variant] = _with_costs(outcome, None if variant else calibrations.get(name))
     yield PART_DONE
     return _Fold(outcomes, fitted if keep_models else {})
 
@@ -147,11 +146,13 @@ def _fit_and_measure(
     trial: Trial, entries: dict[Entry, PairModel], condition: str | None
 ) -> Steps[tuple[dict[str, PairModel], dict[Entry, Outcome]]]:
     data, fitted, outcomes = training_set(trial.dataset, trial.train, condition), {}, {}
-    for (name, dim), template in entries.items():
+    for (name, variant), template in entries.items():
         model = yield from _about(name, template.clone().fit_steps(data))
-        outcomes[name, dim] = yield from _measure(trial, model)
-        if dim is None:
+        outcomes[name, variant] = yield from _measure(trial, model)
+        if variant == ITSELF:
             fitted[name] = model
+            if isinstance(model, BootstrappingJointBayesian):
+                outcomes[name, LAST] = yield from _measure(trial, model.at_last_iteration())
         yield PART_DONE
     return fitted, outcomes
 
@@ -182,12 +183,14 @@ def _measure(trial: Trial, model: PairModel) -> Steps[Outcome]:
 
 def _gather(plan: Plan, condition: str | None, folds: list[dict[Entry, Outcome]]) -> Steps[Evaluation]:
     evaluation = Evaluation(plan.setup(condition), {})
-    for name, dim in folds[0]:
-        assessment = yield from _combine(plan, evaluation.setup, [fold[name, dim] for fold in folds])
-        if dim is None:
+    for name, variant in folds[0]:
+        assessment = yield from _combine(plan, evaluation.setup, [fold[name, variant] for fold in folds])
+        if variant == ITSELF:
             evaluation.assessments[name] = assessment
+        elif variant == LAST:
+            evaluation.last_iterations[name] = assessment.figures
         else:
-            evaluation.sweeps.setdefault(name, {})[str(dim)] = assessment.figures
+            evaluation.sweeps.setdefault(name, {})[variant] = assessment.figures
     return evaluation
 
 

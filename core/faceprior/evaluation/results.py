@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from faceprior.evaluation.trials import Trial
     from faceprior.models.base import PairModel
 
+Figures = dict[str, Estimate]
 HEADLINE_FAR = 0.001
 _ERRORS = ("eer", "cross_eer", "eer_with_faces", "cllr", "min_cllr")
 
@@ -52,9 +53,8 @@ class Evaluation:
 
     setup: Setup
     assessments: dict[str, Assessment]
-    sweeps: dict[str, dict[str, dict[str, Estimate]]] = field(
-        default_factory=dict
-    )  # model, dimension, figure
+    sweeps: dict[str, dict[str, Figures]] = field(default_factory=dict)  # by model, then by dimension
+    last_iterations: dict[str, Figures] = field(default_factory=dict)  # of models that may stop earlier
     _fitted: "tuple[tuple[Trial, dict[str, PairModel]], ...]" = ()  # for each fold, where they were kept
 
     @property
@@ -119,12 +119,14 @@ class Evaluation:
         result["by_fold"] = {key: list(e.folds) for key, e in figures.items() if len(e.folds) > 1}
         if eers := self.condition_eers(name):
             result["by_condition"] = [{"a": a, "b": b, "eer": eer} for a, b, eer in eers]
+        if name in self.last_iterations:
+            result["last_iteration"] = _values(self.last_iterations[name])
         if name in self.sweeps:
             result["by_dimension"] = [{"dim": int(dim), **_values(f)} for dim, f in self.sweeps[name].items()]
         return result | {"settings": assessment.settings}
 
 
-def _values(figures: dict[str, Estimate]) -> dict[str, float]:
+def _values(figures: Figures) -> dict[str, float]:
     """`vr` is short for VR at 0.1% FAR."""
     values = {name: estimate.value for name, estimate in figures.items()}
     return values | ({"vr": values[vr_name(HEADLINE_FAR)]} if vr_name(HEADLINE_FAR) in values else {})

@@ -48,9 +48,13 @@ def figure_title(figure: str) -> str:
 
 
 def result_tables(evaluation: Evaluation) -> list[ResultTable]:
-    """The main table, then whichever of the paired tests, the sweep and the conditions it has."""
-    others = [comparison_table(evaluation), dimension_table(evaluation), *condition_tables(evaluation)]
-    return [main_table(evaluation), *(table for table in others if table.rows)]
+    """Every table that the evaluation has, the main one first."""
+    return [main_table(evaluation), *further_tables(evaluation), *condition_tables(evaluation)]
+
+
+def further_tables(evaluation: Evaluation) -> list[ResultTable]:
+    tables = (make(evaluation) for make in (_comparison_table, _iteration_table, _dimension_table))
+    return [table for table in tables if table.rows]
 
 
 def main_table(evaluation: Evaluation) -> ResultTable:
@@ -73,7 +77,7 @@ def main_table(evaluation: Evaluation) -> ResultTable:
     return ResultTable(title, ["Method", *map(figure_title, figures)], rows, notes)
 
 
-def comparison_table(evaluation: Evaluation) -> ResultTable:
+def _comparison_table(evaluation: Evaluation) -> ResultTable:
     best, figure = evaluation.best(evaluation.headline), figure_title(evaluation.headline)
     rows = [[Cell(name), *_test_cells(test)] for name, test in evaluation.comparisons().items()]
     note = (
@@ -83,7 +87,21 @@ def comparison_table(evaluation: Evaluation) -> ResultTable:
     return ResultTable(f"Is {best} really the best?", ["Method", "Difference", "p", "Finding"], rows, [note])
 
 
-def dimension_table(evaluation: Evaluation) -> ResultTable:
+def _iteration_table(evaluation: Evaluation) -> ResultTable:
+    figure = evaluation.headline
+    rows = [
+        [
+            Cell(name),
+            *(Cell(_number(figure, f[figure].value)) for f in (evaluation.assessments[name].figures, last)),
+        ]
+        for name, last in evaluation.last_iterations.items()
+    ]
+    header = ["Method", "Chosen iteration", "Last iteration"]
+    note = "The iteration is chosen on training people left out. Rates are in percent."
+    return ResultTable(f"{figure_title(figure)} by iteration", header, rows, [note])
+
+
+def _dimension_table(evaluation: Evaluation) -> ResultTable:
     figures = [evaluation.headline, *(["dir"] if "dir" in evaluation.figure_names else [])]
     dims = list(next(iter(evaluation.sweeps.values()), {}))
     rows = [

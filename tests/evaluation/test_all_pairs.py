@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from faceprior.base.steps import run
+from faceprior.evaluation import all_pairs, scoring
+from faceprior.evaluation.metrics import Curve
+from faceprior.models.cosine import Cosine
+
+
+@pytest.fixture
+def dataset(faces, monkeypatch):
+    """Shuffled, with lost faces, and larger than the blocks and the samples."""
+    monkeypatch.setattr(scoring, "TILE", 37)
+    monkeypatch.setattr(scoring, "_STRIP", 11)
+    monkeypatch.setattr(all_pairs, "HARDEST", 900)
+    monkeypatch.setattr(all_pairs, "_BUFFER", 5000)
+    dataset = faces(people=40, images=5).subset(np.random.default_rng(0).permutation(200)[:180])
+    dataset.found[[3, 77]] = False
+    return dataset
+
+
+def embedded(dataset):
+    model = Cosine().fit(dataset.features, dataset.identities)
+    return run(scoring.embed(model, dataset, np.arange(len(dataset))))
+
+
+def double_loop(dataset, crossed=False):
+    unit = dataset.features / np.linalg.norm(dataset.features, axis=1, keepdims=True)
+    scores = {True: [], False: []}
+    for a, b in zip(*np.triu_indices(len(dataset), 1), strict=True):
+        same = dataset.identities[a] == dataset.identities[b]
+        if not crossed or dataset.conditions["pan"][a] != dataset.conditions["pan"][b]:
+            error = -np.inf if same else np.inf
+            scores[same].append(unit[a] @ unit[b] if dataset.found[a] and dataset.found[b] else error)
+    return np.array(scores[True]), np.array(scores[False])
+
+
+@pytest.mark.parametrize("crossed", [False, True])
+def test_blocks_give_the_curve_of_the_double_loop(dataset, crossed):
+    faces = embedded(dataset)
+    if crossed:
+        faces = replace(
+            faces, across=np.unique(dataset.conditions["pan"], return_inverse=True)[1][faces.rows]
+        )
+    matched, mismatched = double_loop(dataset, crossed)
+    expected, result = Curve.of(matched, mismatched), run(all_pairs.tally(faces))
+    assert faces.counts() == (len(matched), len(mismatched))
+    for curve in (result.curve, run(all_pairs.exact_curve(faces))):
+        np.testing.assert_allclose([curve.far, curve.vr], [expected.far, expected.vr])
+
+    sample = result.mismatched
+    assert sample.weights.sum() == pytest.approx(len(mismatched))
+    np.testing.assert_allclose(np.sort(sample.scores)[-900:], np.sort(mismatched)[-900:])
+    assert sample.weights[sample.scores > 0].sum() == pytest.approx(np.sum(mismatched > 0), rel=0.03)
+    assert (np.not_equal(*dataset.identities[sample.rows].T)).all()
+
+
+def test_the_quick_curve_is_exact_at_low_far_and_close_elsewhere(dataset):
+    expected, curve = Curve.of(*double_loop(dataset)), run(all_pairs.low_far_curve(embedded(dataset), 0.01))
+    assert [curve.vr_at(far) for far in (0.01, 0.001)] == [expected.vr_at(far) for far in (0.01, 0.001)]
+    np.testing.assert_allclose(curve.far, expected.far, atol=0.02)
+    assert (np.diff(curve.far) >= 0).all()
