@@ -21,6 +21,7 @@ from faceprior.models.pairs import paired_scores
 from faceprior.models.quadratic import Quadratic, Scorer
 from faceprior.models.reweighting import TARGET_FAR, DefaultForm, PrintedForm, Round, TrainingPairs
 from faceprior.models.rivals.gaussians import Kissme, kissme_scorer
+from faceprior.models.rivals.settings import Follower
 from faceprior.models.roc import equal_error_rate, roc_curve, vr_at_far
 from faceprior.models.training import TrainingSet
 from faceprior.models.tuning import MARGIN, Settings, Sweeps, TunedModel
@@ -29,7 +30,6 @@ from faceprior.models.weightings import WEIGHTINGS
 STAGE = "Bootstrapping"
 HELD_OUT_STAGE = "Bootstrapping, on people left out"
 FORMS = ("default", "printed")
-OWN_SETTINGS = ("weighting", "form", "n_iter", "iteration")
 LEADING = 100  # the default form moves B and W only in this many of the most telling directions
 MIN_HALF = 4  # people with matched pairs, for half of the people to judge the other half
 JUDGE_STEPS = 1  # of EM
@@ -37,7 +37,7 @@ JUDGE_STEPS = 1  # of EM
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class BootstrappingJointBayesian(TunedModel):
+class BootstrappingJointBayesian(Follower):
     """Joint Bayesian, refitted `n_iter` times with more weight on the pairs that confuse it.
 
     It takes the settings that JB chose, and scores with one `iteration`, of which 0 is unweighted.
@@ -51,9 +51,7 @@ class BootstrappingJointBayesian(TunedModel):
     form: str = "default"
     n_iter: int = 10
     iteration: int | None = None
-    shrinkage: float | None = None
 
-    baseline: ClassVar[type[JointBayesian | Kissme]] = JointBayesian
     scorer_of = staticmethod(Covariances.scorer)
 
     def at_last_iteration(self) -> Self:
@@ -64,9 +62,8 @@ class BootstrappingJointBayesian(TunedModel):
 
     def choose_settings(self, data: TrainingSet) -> Steps[tuple[Settings, Sweeps]]:
         self._check()
-        shared = {name: value for name, value in self.get_params().items() if name not in OWN_SETTINGS}
-        chosen, sweeps = yield from self.baseline(**shared).choose_settings(data)
-        settled = self.clone(**{name: chosen[name] for name in shared})
+        chosen, sweeps = yield from self.leader_choice(data)
+        settled = self.clone(**chosen)
         folds = (yield from self.folds(data)) if self.iteration is None else []
         self.held_out_, self.held_out_far_ = yield from settled._held_out_curves(folds)
         return settled.get_params() | {"iteration": self._best_iteration()}, sweeps
@@ -126,7 +123,7 @@ class BootstrappingJointBayesian(TunedModel):
             rounds = PrintedForm(pairs, self.shrinkage or 0.0).rounds(self.weighting, self.scorer_of)
             return pairs, islice(rounds, self.n_iter + 1)
         start = yield from self._covariances(faces, final=final)
-        key = ("judged pairs", self.baseline, self.shrinkage, self.random_state)
+        key = ("judged pairs", self.leader, self.shrinkage, self.random_state)
         if key not in faces.memo:
             faces.memo[key] = yield from self._judged_pairs(faces, start)
         judged = faces.memo[key]
@@ -171,7 +168,7 @@ class BootstrappingJointBayesian(TunedModel):
 class BootstrappingKissme(BootstrappingJointBayesian):
     """The same loop from KISSME's covariances, with its metric as the score (equation 18)."""
 
-    baseline: ClassVar[type[JointBayesian | Kissme]] = Kissme
+    leader: ClassVar[type[TunedModel]] = Kissme
     scorer_of = staticmethod(kissme_scorer)
 
     def _covariances(self, faces: Prepared, final: bool = False, **settings: int) -> Steps[Covariances]:

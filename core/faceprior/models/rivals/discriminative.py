@@ -13,61 +13,61 @@ from typing import ClassVar
 import numpy as np
 
 from faceprior.base.arrays import Array
+from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.covariances import Covariances
 from faceprior.models.frontend import Prepared
+from faceprior.models.joint_bayesian import JointBayesian
 from faceprior.models.pca import leading_axes
 from faceprior.models.quadratic import Quadratic, Scorer
 from faceprior.models.rivals.descent import descend
-from faceprior.models.rivals.gaussians import Kissme, ShrunkModel, kissme_scorer, precision
+from faceprior.models.rivals.gaussians import Kissme, kissme_scorer, precision
 from faceprior.models.rivals.large_margin import lmnn_path
 from faceprior.models.rivals.losses import LabelledPairs, itml_loss, ladf_loss, ldml_loss
-from faceprior.models.training import TrainingSet
-from faceprior.models.tuning import Choice
+from faceprior.models.rivals.settings import Follower, checked
+from faceprior.models.tuning import Choice, TunedModel
 
 STAGE = "Minimising the loss"
 STARTS = Choice(("kissme", "within"), "kissme")
-PENALTY = Choice((1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1.0), 0.01)
-FRONT = ("dim", "whitening", "normalise", "mirrors", "shrinkage")
+PENALTY = Choice((1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1.0, 10.0), 0.01)
 
 Path = Iterator[tuple[Array, float]]
 
 
-@dataclass(eq=False, kw_only=True)
-class DescendingModel(ShrunkModel):
-    """Takes at most `n_iter` steps from the metric that `start` names: KISSME's, or W⁻¹.
+def follow(path: Path, start: Array, n_iter: int | None) -> Steps[Array]:
+    """Where `path` is after at most `n_iter` steps."""
+    latest, total = start, int(checked("n_iter", n_iter, 0, 10_000))
+    for done, (point, loss) in enumerate(islice(path, total), 1):
+        latest = point
+        yield Step(STAGE, done, total, {"loss": loss})
+    return latest
 
-    Its search for the front end starts from KISSME's choice.
-    """
+
+@dataclass(eq=False, kw_only=True)
+class MetricLearner(Follower):
+    """Takes at most `n_iter` steps from the metric that `start` names: KISSME's, or W⁻¹."""
 
     start: str | None = None
     n_iter: int | None = 15
 
+    leader: ClassVar[type[TunedModel]] = Kissme
+
     @abstractmethod
     def _path(self, Z: Array, people: Array, rng: np.random.Generator) -> Path:
-        """Each better point and its loss, for faces (n, r) whose start is the Euclidean metric."""
-
-    def _form(self, point: Array) -> Quadratic:
-        return Quadratic.of_metric(point @ point.T)
-
-    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        given = {name: getattr(self, name) for name in (*FRONT, "random_state")}
-        chosen, _ = yield from Kissme(**given).choose_settings(data)
-        return {name: Choice((chosen[name],), chosen[name]) for name in FRONT} | dict(self.choices)
+        """Each better transform (r, r) of the faces (n, r), from I, and its loss."""
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
         basis = yield from self._start(faces)
-        path = self._path(
-            (faces.X @ basis).astype(np.float32), faces.people, np.random.default_rng(self.random_state)
-        )
-        form = Quadratic.of_metric(np.eye(basis.shape[1]))
-        for done, (point, loss) in enumerate(islice(path, self.n_iter), 1):
-            form = self._form(point)
-            yield Step(STAGE, done, self.n_iter or 0, {"loss": loss})
-        return Quadratic(basis @ form.cross @ basis.T, basis @ form.own @ basis.T)
+        Z = (faces.X @ basis).astype(np.float32)
+        path = self._path(Z, faces.people, np.random.default_rng(self.random_state))
+        basis = basis @ (yield from follow(path, np.eye(Z.shape[1]), self.n_iter))
+        return Quadratic.of_metric(basis @ basis.T)
 
     def _start(self, faces: Prepared) -> Steps[Array]:
         """(d, r): a square root of the starting metric, under which faces have a mean variance of 1."""
+        if self.start not in STARTS.values:
+            raise InputError(f"There is no start {self.start!r}. Choose from {', '.join(STARTS.values)}.")
         covariances = yield from Kissme(shrinkage=self.shrinkage).covariances(faces)
         metric = kissme_scorer(covariances).cross
         if self.start == "within" or not metric.any():
@@ -79,7 +79,7 @@ class DescendingModel(ShrunkModel):
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Itml(DescendingModel):
+class Itml(MetricLearner):
     """Davis, Kulis, Jain, Sra and Dhillon (2007): the metric nearest its start that keeps pairs in bounds.
 
     `slack_cost` is their γ, times the number of pairs over the dimension.
@@ -95,13 +95,13 @@ class Itml(DescendingModel):
     def _path(self, Z: Array, people: Array, rng: np.random.Generator) -> Path:
         data, identity = LabelledPairs.sample(Z, people, rng), np.eye(Z.shape[1])
         near, far = np.quantile(data.distances(identity), [0.05, 0.95]) + 1e-3
-        gamma = (self.slack_cost or 0) * len(identity) / len(data.pairs)
+        gamma = checked("slack_cost", self.slack_cost, 0, 1e6) * len(identity) / len(data.pairs)
         return descend(itml_loss(data, (near, far), gamma), identity)
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Lmnn(DescendingModel):
+class Lmnn(MetricLearner):
     """Weinberger and Saul (2009), stopped early. `push` weighs impostors against target neighbours."""
 
     push: float | None = None
@@ -115,12 +115,12 @@ class Lmnn(DescendingModel):
 
     def _path(self, Z: Array, people: Array, rng: np.random.Generator) -> Path:
         unit = np.sqrt(Z.shape[1] / 10).astype(Z.dtype)  # the margin is a twentieth of a typical distance
-        return lmnn_path(Z / unit, people, self.push or 0.0, rng)
+        return lmnn_path(Z / unit, people, checked("push", self.push, 0, 1), rng)
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Ldml(DescendingModel):
+class Ldml(MetricLearner):
     """Guillaumin, Verbeek and Schmid (2009): logistic regression on the distance."""
 
     penalty: float | None = None
@@ -129,22 +129,30 @@ class Ldml(DescendingModel):
 
     def _path(self, Z: Array, people: Array, rng: np.random.Generator) -> Path:
         return descend(
-            ldml_loss(LabelledPairs.sample(Z, people, rng), self.penalty or 0.0), np.eye(Z.shape[1])
+            ldml_loss(LabelledPairs.sample(Z, people, rng), checked("penalty", self.penalty, 0, 1e6)),
+            np.eye(Z.shape[1]),
         )
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Ladf(DescendingModel):
-    """Li, Chang, Liang, Huang, Cao and Smith (2013): a metric and a local threshold, learned as one SVM."""
+class Ladf(Follower):
+    """Li, Chang, Liang, Huang, Cao and Smith (2013): a metric and a local threshold, learned as one SVM.
+
+    Its score has the form of JB's, so it starts from that.
+    """
 
     penalty: float | None = None
+    n_iter: int = 15
 
-    choices: ClassVar[Mapping[str, Choice]] = {"start": STARTS, "penalty": PENALTY}
+    choices: ClassVar[Mapping[str, Choice]] = {"penalty": Choice(PENALTY.values, 0.1)}
 
-    def _path(self, Z: Array, people: Array, rng: np.random.Generator) -> Path:
-        start = np.array([2, -1])[:, None, None] * np.eye(Z.shape[1])
-        return descend(ladf_loss(LabelledPairs.sample(Z, people, rng), start, self.penalty or 0.0), start)
-
-    def _form(self, point: Array) -> Quadratic:
-        return Quadratic(*point)
+    def _learn(self, faces: Prepared) -> Steps[Scorer]:
+        ratios, basis, _ = (yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces)).diagonal
+        joint = Covariances(np.diag(ratios), np.eye(len(ratios))).scorer()
+        start = np.array([joint.cross, joint.own])
+        Z = (faces.X @ basis).astype(np.float32)
+        data = LabelledPairs.sample(Z, faces.people, np.random.default_rng(self.random_state))
+        loss = ladf_loss(data, start, checked("penalty", self.penalty, 0, 1e6))
+        cross, own = yield from follow(descend(loss, start), start, self.n_iter)
+        return Quadratic(basis @ cross @ basis.T, basis @ own @ basis.T)

@@ -13,8 +13,8 @@ from faceprior.models.covariances import Covariances, shrunk, sums_by
 from faceprior.models.frontend import Prepared
 from faceprior.models.joint_bayesian import SHRINKAGE
 from faceprior.models.quadratic import Quadratic, Scorer
-from faceprior.models.rivals.settings import SHARES, share_of
-from faceprior.models.tuning import Choice, TunedModel
+from faceprior.models.rivals.settings import SHARES, ClosedForm, checked, share_of
+from faceprior.models.tuning import Choice
 
 STAGE = "Pair covariances"
 FLOOR = 1e-9  # the least variance, where faces have a mean variance of 1
@@ -29,7 +29,7 @@ class PairMoments:
     total: Array  # of either over mismatched pairs, which is that of the faces
 
 
-def pair_moments(faces: Prepared, shrinkage: float) -> Steps[PairMoments]:
+def pair_moments(faces: Prepared, shrinkage: float | None) -> Steps[PairMoments]:
     if "pair moments" not in faces.memo:
         yield Step(STAGE)
         X, people = faces.X, faces.people
@@ -38,10 +38,11 @@ def pair_moments(faces: Prepared, shrinkage: float) -> Steps[PairMoments]:
         residuals = (X - sums_by(people, X)[people] / sizes)[paired] / np.sqrt(1 - 1 / sizes[paired])
         within, of_paired, total = (rows.T @ rows / len(rows) for rows in (residuals, X[paired], X))
         faces.memo["pair moments"] = within, 2 * of_paired - within, total
-    return PairMoments(*(shrunk(moment, shrinkage) for moment in faces.memo["pair moments"]))
+    amount = checked("shrinkage", shrinkage, 0, 1)
+    return PairMoments(*(shrunk(moment, amount) for moment in faces.memo["pair moments"]))
 
 
-def precision(covariance: Array, rank: float = 1.0) -> tuple[Array, float]:
+def precision(covariance: Array, rank: float | None = 1.0) -> tuple[Array, float]:
     """The inverse and its log-determinant. Past the leading `rank` share, variances are averaged."""
     variances, axes = np.linalg.eigh(covariance)
     if rest := len(variances) - share_of(len(variances), rank):
@@ -50,7 +51,7 @@ def precision(covariance: Array, rank: float = 1.0) -> tuple[Array, float]:
     return axes / variances @ axes.T, -float(np.log(variances).sum())
 
 
-def log_ratio(matched: Array, mismatched: Array, rank: float = 1.0) -> tuple[Array, float]:
+def log_ratio(matched: Array, mismatched: Array, rank: float | None = 1.0) -> tuple[Array, float]:
     """M and c of log N(v; 0, matched) − log N(v; 0, mismatched) = c − ½·vᵀMv."""
     (first, first_volume), (second, second_volume) = precision(matched, rank), precision(mismatched, rank)
     return first - second, (first_volume - second_volume) / 2
@@ -63,21 +64,9 @@ def kissme_scorer(covariances: Covariances) -> Quadratic:
     return Quadratic.of_metric(axes * values.clip(0) @ axes.T / 4, offset)
 
 
-@dataclass(eq=False, kw_only=True)
-class ShrunkModel(TunedModel):
-    """A model whose covariances are moved by `shrinkage` toward a multiple of I, as JB's are."""
-
-    shrinkage: float | None = None
-
-    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE}
-
-    def moments(self, faces: Prepared) -> Steps[PairMoments]:
-        return pair_moments(faces, self.shrinkage or 0.0)
-
-
 @stored
 @dataclass(eq=False, kw_only=True)
-class BayesianFace(ShrunkModel):
+class BayesianFace(ClosedForm):
     """Moghaddam, Jebara and Pentland (2000): a Gaussian for each class of difference x − y.
 
     Each keeps the leading `rank` share of its eigenvalues, and one variance for the rest of the space.
@@ -88,19 +77,19 @@ class BayesianFace(ShrunkModel):
     choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE, "rank": SHARES}
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        moments = yield from self.moments(faces)
-        metric, offset = log_ratio(moments.differences, moments.total, self.rank or 1.0)
+        moments = yield from pair_moments(faces, self.shrinkage)
+        metric, offset = log_ratio(moments.differences, moments.total, self.rank)
         return Quadratic.of_metric(metric / 4, offset)
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Kissme(ShrunkModel):
+class Kissme(ClosedForm):
     """Köstinger, Hirzer, Wohlhart, Roth and Bischof (2012): the same ratio, made a true metric."""
 
     def covariances(self, faces: Prepared) -> Steps[Covariances]:
         """B and W by the method of moments. B need not be positive."""
-        moments = yield from self.moments(faces)
+        moments = yield from pair_moments(faces, self.shrinkage)
         return Covariances(moments.total - moments.differences, moments.differences)
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
@@ -109,14 +98,14 @@ class Kissme(ShrunkModel):
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class NaiveJoint(ShrunkModel):
+class NaiveJoint(ClosedForm):
     """Chen et al.'s (2012) naive formulation: a Gaussian over [x, y] for each class of pair.
 
     Pairs come in both orders, so x + y and x − y are independent, and each has its own ratio.
     """
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        moments = yield from self.moments(faces)
+        moments = yield from pair_moments(faces, self.shrinkage)
         apart, first = log_ratio(moments.differences, moments.total)
         together, second = log_ratio(moments.sums, moments.total)
         return Quadratic((apart - together) / 2, -(apart + together) / 4, first + second)
@@ -124,7 +113,7 @@ class NaiveJoint(ShrunkModel):
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class UnifiedSubspace(ShrunkModel):
+class UnifiedSubspace(ClosedForm):
     """Wang and Tang (2004): PCA, then whitening of the within-person subspace, then LDA, then distance.
 
     `rank` is the share of dimensions that the whitening keeps, and `lda_rank` the share of those
@@ -141,7 +130,7 @@ class UnifiedSubspace(ShrunkModel):
     }
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        variances, axes = np.linalg.eigh((yield from self.moments(faces)).differences)
+        variances, axes = np.linalg.eigh((yield from pair_moments(faces, self.shrinkage)).differences)
         whiten = (axes / np.sqrt(variances.clip(FLOOR)))[:, -share_of(len(axes), self.rank) :]
         centres = sums_by(faces.people, faces.X) / np.sqrt(np.bincount(faces.people))[:, None]
         turn = np.linalg.eigh(whiten.T @ (centres.T @ centres) @ whiten)[1]

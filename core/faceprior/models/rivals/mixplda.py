@@ -7,13 +7,13 @@ from typing import ClassVar
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.models.covariances import Covariances, Statistics, sums_by
 from faceprior.models.frontend import Prepared
-from faceprior.models.joint_bayesian import BehindJointBayesian, JointBayesian
+from faceprior.models.joint_bayesian import JointBayesian
 from faceprior.models.quadratic import Quadratic, Scorer
+from faceprior.models.rivals.settings import Follower, checked
 from faceprior.models.tuning import Choice
 
 STAGE = "Mixture of PLDAs"
@@ -73,7 +73,7 @@ class PldaMixture:
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class MixPlda(BehindJointBayesian):
+class MixPlda(Follower):
     """`n_components` PLDAs of full rank, by EM from a k-means of the people.
 
     A component sees only some of the people, so it is moved by `pooling` toward one PLDA of them all.
@@ -81,31 +81,32 @@ class MixPlda(BehindJointBayesian):
 
     n_components: int | None = None
     pooling: float | None = None
-    shrinkage: float | None = None
-    n_iter: int = 4
+    n_iter: int = 2
 
     choices: ClassVar[Mapping[str, Choice]] = {
-        "pooling": Choice((0.25, 0.5, 0.75, 0.9, 0.97), 0.9),
+        "pooling": Choice((0.25, 0.5, 0.75, 0.9, 0.99), 0.9),
         "n_components": Choice((2, 3, 5, 8), 2),
-        **JointBayesian.choices,
     }
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        if (
-            not self.n_components
-            or self.n_components < 1
-            or self.pooling is None
-            or not 0 < self.pooling <= 1
-        ):
-            raise InputError("n_components must be at least 1, and pooling above 0 and at most 1.")
-        pooled = yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces)
+        return self._mixture(faces, final=True)
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        return self._mixture(faces, final=False)
+
+    def _mixture(self, faces: Prepared, final: bool) -> Steps[Scorer]:
+        count, pooling = (
+            checked("n_components", self.n_components, 1, 1000),
+            checked("pooling", self.pooling, 0.01, 1),
+        )
+        pooled = yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces, final=final)
         people = _People(faces)
-        memberships = people.clusters(self.n_components, np.random.default_rng(self.random_state))
+        memberships = people.clusters(int(count), np.random.default_rng(self.random_state))
         for done in range(self.n_iter + 1):
             components, joint = [], []
             for membership in memberships[memberships.sum(axis=1) > 1e-6]:
                 yield Step(STAGE, done, self.n_iter + 1)
-                components.append(people.component(membership, pooled, self.pooling))
+                components.append(people.component(membership, pooled, pooling))
                 joint.append(people.log_joint(components[-1]))
             memberships = np.exp(joint - np.logaddexp.reduce(joint))
         return PldaMixture(components, [component.covariances.scorer() for component in components])

@@ -10,10 +10,9 @@ from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.models.covariances import Covariances, Statistics
 from faceprior.models.frontend import Prepared
-from faceprior.models.joint_bayesian import SHRINKAGE, TRIAL_STEPS
+from faceprior.models.joint_bayesian import TRIAL_STEPS
 from faceprior.models.quadratic import Scorer
-from faceprior.models.rivals.gaussians import ShrunkModel
-from faceprior.models.rivals.settings import SHARES, share_of
+from faceprior.models.rivals.settings import SHARES, Follower, checked, share_of
 from faceprior.models.tuning import Choice
 
 STAGE = "PLDA EM"
@@ -33,20 +32,18 @@ def fit_plda(statistics: Statistics, rank: int, n_iter: int) -> Steps[Covariance
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class Plda(ShrunkModel):
+class Plda(Follower):
     """Joint Bayesian's model, with identity confined to the `rank` share of the dimensions."""
 
     rank: float | None = None
     n_iter: int = 10
 
-    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE, "rank": SHARES}
+    choices: ClassVar[Mapping[str, Choice]] = {"rank": SHARES}
 
     def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
         return self.clone(n_iter=min(self.n_iter, TRIAL_STEPS))._learn(faces)
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
         rank = share_of(faces.X.shape[1], self.rank)
-        key = ("plda", rank, self.n_iter)
-        if key not in faces.memo:
-            faces.memo[key] = yield from fit_plda(Statistics.of(faces.X, faces.people), rank, self.n_iter)
-        return faces.memo[key].shrunk(self.shrinkage or 0.0).scorer()
+        model = yield from fit_plda(Statistics.of(faces.X, faces.people), rank, self.n_iter)
+        return model.shrunk(checked("shrinkage", self.shrinkage, 0, 1)).scorer()
