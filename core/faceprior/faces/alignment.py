@@ -64,6 +64,11 @@ def move(points: Array, transform: Array) -> Array:
     return points @ transform[:, :2].T + transform[:, 2]
 
 
+def mirrored(landmarks: Array, width: int) -> Array:
+    """The landmarks of the mirror image of an image that is `width` pixels wide."""
+    return landmarks[MIRROR_ORDER] * [-1, 1] + [width - 1, 0]
+
+
 def resize(pixels: Array, width: int, height: int) -> Array:
     method = cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_LINEAR
     return cv2.resize(pixels, (width, height), interpolation=method)

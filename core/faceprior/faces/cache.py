@@ -45,11 +45,15 @@ class Cache:
         if not body or content[:4] != _checksum(body):
             return None
         start = content.index(b"\n", 4) + 1
-        return Entry(np.frombuffer(content, "<f4", offset=start).reshape(2, -1), *json.loads(content[4:start]))
+        return Entry(
+            np.frombuffer(content, "<f4", offset=start).reshape(2, -1), *json.loads(content[4:start])
+        )
 
     def put(self, digest: str, entry: Entry) -> None:
         """Keep an entry, where the disk allows."""
-        body = json.dumps([entry.doubts, entry.reason]).encode() + b"\n" + entry.vectors.astype("<f4").tobytes()
+        body = (
+            json.dumps([entry.doubts, entry.reason]).encode() + b"\n" + entry.vectors.astype("<f4").tobytes()
+        )
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if shutil.disk_usage(self.folder).free > _SPARE_BYTES:

@@ -39,7 +39,9 @@ class Extraction:
                 "Use fewer images, or smaller features such as sface."
             )
         features, mirrored = np.zeros((2, count, size), np.float32)
-        return cls(features, mirrored, np.zeros(count, bool), np.zeros(count, int), np.zeros(count, "U32"), {})
+        return cls(
+            features, mirrored, np.zeros(count, bool), np.zeros(count, int), np.zeros(count, "U32"), {}
+        )
 
     def record(self, row: int, digest: str, entry: Entry) -> None:
         self.digests[row] = digest
@@ -97,4 +99,4 @@ def _entry(pipeline: Pipeline, content: bytes) -> Entry:
     if not faces:
         return Entry.failure(NO_FACE)
     crop = pipeline.crop(photo, faces[0])
-    return Entry(pipeline.describe([crop, crop[:, ::-1]]), len(faces[0].doubts))
+    return Entry(pipeline.describe_both_ways(crop), len(faces[0].doubts))

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, move, scale_of, similarity
+from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, scale_of, similarity
 
 _INNER_FACE = Frame.centred(64, 64, eye_distance=32, eye_row=16)
 _LEAST_EYE_DISTANCE = 16  # pixels, were the face frontal
-_LEAST_SHARPNESS = 0.2
-_MOST_TURN = 0.42  # how far the nose lies off the midline, in eye distances
+_LEAST_SHARPNESS = 0.24
+_LEAST_BREADTH = 0.5  # about 1 in a frontal face, 0.5 at 60° and 0.2 in profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,22 +25,23 @@ class Face:
 
 def doubts_about(pixels: Array, landmarks: Array) -> tuple[str, ...]:
     """What makes this face weak evidence. A tiny face is not also called blurred."""
-    transform = similarity(landmarks, MEAN_SHAPE)
     doubts = []
-    if 1 / scale_of(transform) < _LEAST_EYE_DISTANCE:
+    if 1 / scale_of(similarity(landmarks, MEAN_SHAPE)) < _LEAST_EYE_DISTANCE:
         doubts.append("tiny")
-    elif sharpness(_INNER_FACE.cut(pixels, landmarks)) < _LEAST_SHARPNESS:
+    elif _sharpness(_INNER_FACE.cut(pixels, landmarks)) < _LEAST_SHARPNESS:
         doubts.append("blurred")
-    if turn(move(landmarks, transform)) > _MOST_TURN:
+    if breadth(landmarks) < _LEAST_BREADTH:
         doubts.append("strongly turned")
     return tuple(doubts)
 
 
-def sharpness(crop: Array) -> float:
+def _sharpness(crop: Array) -> float:
     """Fine detail against coarse detail, which does not depend on contrast."""
     fine, middle, coarse = (cv2.GaussianBlur(grey(crop).astype(np.float32), (0, 0), s) for s in (0.7, 1.4, 4))
     return float((fine - middle).std() / ((middle - coarse).std() + 1e-6))
 
 
-def turn(upright: Array) -> float:
-    return float(abs(upright[2, 0] - upright[[0, 1, 3, 4], 0].mean()))
+def breadth(landmarks: Array) -> float:
+    """The distance between the eyes, against that from the eyes to the mouth."""
+    eyes, mouth = landmarks[:2], landmarks[3:]
+    return float(np.linalg.norm(eyes[0] - eyes[1]) / np.linalg.norm(eyes.mean(axis=0) - mouth.mean(axis=0)))

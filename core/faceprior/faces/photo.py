@@ -1,6 +1,7 @@
 """Decode a photo of any ordinary kind into upright 8-bit RGB."""
 
 import io
+import struct
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +12,15 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 
-MAX_PIXELS = 170_000_000
+MAX_PIXELS = 250_000_000
 MAX_BYTES = 1_000_000_000
 WORKING_SIDE = 2000
-_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "GIF", "WEBP", "TIFF", "AVIF")
+_FORMATS = ["JPEG", "PNG", "PPM", "BMP", "GIF", "WEBP", "TIFF"]
 _TOO_LARGE = f"The photo has over {MAX_PIXELS // 10**6} megapixels. Save a smaller copy."
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, IndexError, struct.error)
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit refuses a 200-megapixel phone photo
+warnings.filterwarnings("ignore", module=r"PIL\.")  # of odd metadata, which does not change the pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,26 +70,28 @@ def _decode(content: bytes, side: int) -> Photo:
         raise InputError(
             "The file is not a readable photo. Use JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or PGM."
         ) from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):
+    except _DAMAGE:
         raise InputError("The photo is cut short or damaged. Copy or export it again.") from None
     factor = max(image.size) // side
     return Photo(np.asarray(image.reduce(factor) if factor > 1 else image))
 
 
 def _open(content: bytes) -> Image.Image:
-    if content[4:8] == b"ftyp" and content[8:11] != b"avi":  # the HEIF plugin is slow to import
+    formats = _FORMATS
+    if content[4:8] == b"ftyp":  # the HEIF plugin is slow to import
         import pillow_heif
 
-        return pillow_heif.open_heif(io.BytesIO(content)).to_pillow()
-    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-        return Image.open(io.BytesIO(content), formats=_FORMATS)
+        pillow_heif.register_heif_opener()
+        formats = ["AVIF", "HEIF"]
+    return Image.open(io.BytesIO(content), formats=formats)
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):
         # Deep grey often fills only part of its range, such as 12 bits of 16.
         levels = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
-        image = Image.fromarray(np.rint(levels * (255 / (levels.max() or 1))).astype(np.uint8))
+        white = max(levels.max(), 1) if image.mode == "F" else 2 ** int(max(levels.max(), 1)).bit_length() - 1
+        image = Image.fromarray(np.rint(levels * (255 / white)).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")

@@ -10,15 +10,27 @@ from faceprior.faces.alignment import Frame
 from faceprior.faces.catalog import ALIGNERS, FEATURES
 from faceprior.faces.face import Face, doubts_about
 from faceprior.faces.features.kind import Kind
-from faceprior.faces.features.lbp import GridLBP
+from faceprior.faces.features.lbp import GridLBP, LandmarkLBP
+from faceprior.faces.features.le import LearnedEncoding
+from faceprior.faces.features.hog import HogSuperVector
+from faceprior.faces.features.texture import Texture
 from faceprior.faces.features.pixels import Pixels
 from faceprior.faces.features.sface import SFace
+from faceprior.faces.finding.cascade import Cascade
 from faceprior.faces.finding.search import Detector, search
 from faceprior.faces.finding.yunet import YuNet
 from faceprior.faces.photo import Photo
 
-_KINDS: dict[str, Kind] = {"sface": SFace(), "lbp": GridLBP(), "pixels": Pixels()}
-_DETECTORS: dict[str, Detector] = {"yunet": YuNet()}
+_KINDS: dict[str, Kind] = {
+    "sface": SFace(),
+    "lbp": GridLBP(),
+    "texture": Texture(),
+    "lbp-landmarks": LandmarkLBP(),
+    "le": LearnedEncoding(),
+    "hog": HogSuperVector(),
+    "pixels": Pixels(),
+}
+_DETECTORS: dict[str, Detector] = {"yunet": YuNet(), "builtin": Cascade()}
 _VERSION = 1  # raise it with any change to decoding, finding or aligning, since features are cached
 
 
@@ -75,6 +87,12 @@ class Pipeline:
         for row, crop in zip(features, crops, strict=True):
             row[:] = np.concatenate([kind.describe(self._reframe(crop, kind)) for kind in self._kinds])
         return features
+
+    def describe_both_ways(self, crop: Array) -> Array:
+        """The features (2, D) of a crop and of its mirror image."""
+        if all(kind.symmetric for kind in self._kinds):
+            return self.describe([crop]).repeat(2, axis=0)
+        return self.describe([crop, crop[:, ::-1]])
 
     def feature_map(self, crop: Array) -> Array:
         """A picture (h, w, 3), uint8 RGB, of what the first feature sees in a crop."""

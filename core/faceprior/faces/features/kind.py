@@ -13,6 +13,7 @@ class Kind(ABC):
 
     frame = Frame.centred(120, 150, eye_distance=44, eye_row=60)
     size: int
+    symmetric = False  # whether a crop and its mirror image give the same vector
     version = 1  # raise it with any change to the vectors, since they are cached
 
     @abstractmethod

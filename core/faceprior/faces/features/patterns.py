@@ -1,4 +1,4 @@
-"""Uniform local binary patterns (Ojala et al. 2002), and histograms of codes over a grid of cells."""
+"""Codes for the texture round each pixel, and their histograms over a grid of cells."""
 
 from functools import cache
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 
-PATTERNS = 59
+PATTERNS, PHASES = 59, 256
 _RADIUS = 2
 _COMPASS = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
 # A diagonal neighbour lies √2 pixels along each axis: the weights of pixels 1 and 2, in 256ths.
@@ -24,7 +24,7 @@ _BINS = _uniform_bins()
 
 
 def binary_patterns(image: Array) -> Array:
-    """The bin (h, w) of each pixel of a grey image, from 8 neighbours at a radius of 2.
+    """The uniform LBP bin (h, w) of each grey pixel, from 8 neighbours at radius 2 (Ojala et al. 2002).
 
     The arithmetic is in integers, so that ties in flat regions fall the same way on every machine.
     """
@@ -48,6 +48,28 @@ def binary_patterns(image: Array) -> Array:
             brighter = rows(columns(padded, 2 * dx), 2 * dy) >= image
         codes |= brighter.view(np.uint8) * np.uint8(1 << bit)
     return cv2.LUT(codes, _BINS)
+
+
+def local_phases(image: Array) -> Array:
+    """The signs of four low frequencies in each 7×7 window, which blur leaves alone (Ojansivu and Heikkilä 2008)."""
+    angles = 2 * np.pi * np.arange(-3, 4) / 7
+    cos, sin, flat = np.cos(angles), np.sin(angles), np.ones(7)
+    levels = image.astype(np.float32)
+    kernels = [
+        (cos, flat),
+        (sin, flat),
+        (flat, cos),
+        (flat, sin),
+        (cos, cos),
+        (sin, sin),
+        (cos, sin),
+        (sin, cos),
+    ]
+    *straight, cc, ss, cs, sc = (cv2.sepFilter2D(levels, -1, across, down) for across, down in kernels)
+    codes = np.zeros(image.shape, np.uint8)
+    for bit, response in enumerate([*straight, cc - ss, cs + sc, cc + ss, sc - cs]):
+        codes |= (response > 0.01).view(np.uint8) * np.uint8(1 << bit)  # above rounding, in flat regions
+    return codes
 
 
 def cell_histograms(codes: Array, cell: int, bins: int) -> Array:

@@ -25,8 +25,10 @@ class Sighting:
         size = np.sqrt(transform[:, :2] ** 2 @ self.size**2)  # the box round the turned oval
         return Sighting(move(self.landmarks, transform), move(self.centre, transform), size, self.score)
 
-    def overlaps(self, other: "Sighting") -> bool:
-        return bool((abs(self.centre - other.centre) < 0.4 * np.maximum(self.size, other.size)).all())
+    def distance(self, other: "Sighting") -> float:
+        """How far apart the landmarks lie on average, as a share of the larger face."""
+        apart = np.linalg.norm(self.landmarks - other.landmarks, axis=1).mean()
+        return float(apart / max(self.size.max(), other.size.max()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +51,17 @@ class View:
         """This view of another `view`, as a view of the photo itself."""
         return View(self.pixels, view.back @ np.r_[self.back, [[0, 0, 1]]])
 
-    def turned(self) -> "View":
-        """A quarter turn anticlockwise."""
-        undo = np.array([[0, -1, self.pixels.shape[1] - 1], [1, 0, 0], [0, 0, 1]])
-        return View(cv2.rotate(self.pixels, cv2.ROTATE_90_COUNTERCLOCKWISE), self.back @ undo)
+    def turned(self, degrees: int) -> "View":
+        """This view turned anticlockwise, on a canvas that holds all of it."""
+        size = np.array(self.pixels.shape[1::-1])
+        turn = cv2.getRotationMatrix2D((0, 0), degrees, 1)
+        canvas = np.rint(abs(turn[:, :2]) @ size).astype(int)
+        turn[:, 2] = (canvas - 1) / 2 - move((size - 1) / 2, turn)
+        return View(cv2.warpAffine(self.pixels, turn, canvas), cv2.invertAffineTransform(turn)).through(self)
 
 
 class Detector(Protocol):
+    turns: tuple[int, ...]  # the angles to try, where the upright photo leaves doubt
     plausible: float  # the least score of a large, upright face
     clear: float  # the least score of a small face, or of one in a photo that had to be turned
     certain: float  # a score that ends the search
@@ -76,33 +82,37 @@ def search(pixels: Array, detector: Detector) -> list[Sighting]:
     views = detector.views(pixels)
     best = _look(pixels, views, detector)
     to_beat = min(best[0].score + detector.handicap, detector.certain) if best else -np.inf
-    for _ in range(3):
+    for degrees in detector.turns:
         if best and best[0].score >= detector.certain:
             break
-        views = [view.turned() for view in views]
-        found = _look(pixels, views, detector)
-        if found and found[0].score >= max(to_beat, detector.clear):
+        found = _look(pixels, [view.turned(degrees) for view in views], detector)
+        if not found or found[0].score < max(to_beat, detector.clear):
+            continue
+        if not best or _prominence(found[0], pixels) > 0.7 * _prominence(best[0], pixels):  # not a bystander
             best, to_beat = found, found[0].score
     return best
 
 
 def _look(pixels: Array, views: list[View], detector: Detector) -> list[Sighting]:
     guesses = [guess.moved(view.back) for view in views for guess in detector.guess(view.pixels)]
-    inspected = [detector.inspect(pixels, guess) for guess in _ranked(guesses, pixels)[:MAX_FACES]]
-    return _ranked([face for face in inspected if face and _credible(face, pixels, detector)], pixels)
+    inspected = [detector.inspect(pixels, guess) for guess in _ranked(guesses, pixels, 0.1)[:MAX_FACES]]
+    return _ranked([face for face in inspected if face and _credible(face, pixels, detector)], pixels, 0.4)
 
 
 def _credible(face: Sighting, pixels: Array, detector: Detector) -> bool:
     """Clutter has many chances to resemble a small face, so a small one must score higher."""
+    outside = abs(face.landmarks / pixels.shape[1::-1] - 0.5).max(axis=1) > 0.5
+    if outside.sum() > 2:
+        return False
     large = face.size.max() >= 0.22 * min(pixels.shape[:2])
     return face.score >= (detector.plausible if large else detector.clear)
 
 
-def _ranked(sightings: list[Sighting], pixels: Array) -> list[Sighting]:
-    """The best sighting of each face, with large and central faces first."""
+def _ranked(sightings: list[Sighting], pixels: Array, apart: float) -> list[Sighting]:
+    """The best of any sightings that are less than `apart`, with large and central faces first."""
     kept: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda sighting: -sighting.score):
-        if not any(sighting.overlaps(other) for other in kept):
+        if all(sighting.distance(other) >= apart for other in kept):
             kept.append(sighting)
     return sorted(kept, key=lambda sighting: -_prominence(sighting, pixels))
 

@@ -24,6 +24,7 @@ _fixed_size, _any_size = Lender(_load), Lender(_load)
 
 
 class YuNet:
+    turns: tuple[int, ...] = (90, 270, 180)
     plausible, clear, certain, handicap = 0.6, 0.85, 0.905, 0.05
 
     def views(self, pixels: Array) -> list[View]:
@@ -71,5 +72,8 @@ def _mirrored(face: Sighting | None) -> Sighting | None:
 
 def _mean(a: Sighting, b: Sighting) -> Sighting:
     return Sighting(
-        (a.landmarks + b.landmarks) / 2, (a.centre + b.centre) / 2, (a.size + b.size) / 2, (a.score + b.score) / 2
+        (a.landmarks + b.landmarks) / 2,
+        (a.centre + b.centre) / 2,
+        (a.size + b.size) / 2,
+        (a.score + b.score) / 2,
     )

@@ -1,0 +1,124 @@
+import errno
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from faceprior.base.errors import InputError
+from faceprior.base.steps import run
+from faceprior.faces.extraction import NO_FACE, extract
+from faceprior.faces.photo import read_photo
+from faceprior.faces.pipeline import Pipeline
+from faceprior_resources import SAMPLE
+
+PIPELINE = Pipeline("lbp", "none")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("FACEPRIOR_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def files(tmp_path):
+    return sorted(shutil.copytree(SAMPLE / "s01", tmp_path / "photos").iterdir())
+
+
+def described(files, pipeline=PIPELINE):
+    """How many photos had to be described, once the result is checked against each photo on its own."""
+    steps = []
+    result = run(extract(files, pipeline), steps.append)
+    for row, photo in enumerate(map(read_photo, files)):
+        crop = pipeline.crop(photo, pipeline.find(photo)[0])
+        expected = pipeline.describe([crop, crop[:, ::-1]])
+        np.testing.assert_array_equal([result.features[row], result.mirrored[row]], expected)
+    return sum(step.stage == "Describing faces" for step in steps)
+
+
+def entries(cache):
+    return sorted(path for path in cache.rglob("*") if path.is_file())
+
+
+def test_the_cache_goes_by_content_and_pipeline(files):
+    assert described(files) == 10
+    files[0] = files[0].rename(files[0].with_name("renamed"))
+    assert described(files) == 0
+    shutil.copyfile(SAMPLE / "s02" / "01.png", files[1])
+    assert described(files) == 1
+    assert described(files, Pipeline("lbp", "builtin")) == 10
+
+
+def test_bad_files_get_reasons_and_the_rest_go_on(files):
+    files[1].write_text("no photo")
+    files[2].unlink()
+    Image.new("L", (90, 90)).save(files[3])
+    shutil.copyfile(files[0], files[4])
+    for _ in ("fresh", "cached"):
+        result = run(extract(files[:5], Pipeline("lbp", "builtin")))
+        assert result.found.tolist() == [True, False, False, False, True]
+        assert "not a readable photo" in result.reasons[1]
+        assert "Check the path" in result.reasons[2]
+        assert result.reasons[3] == NO_FACE
+        assert not result.features[1:4].any()
+        assert result.digests[0] == result.digests[4] != result.digests[1]
+
+
+def test_a_file_that_vanishes_midway(files):
+    result = run(extract(files, PIPELINE), lambda step: step.total == 10 and files[0].unlink(missing_ok=True))
+    assert result.found.tolist() == [False] + [True] * 9
+    assert list(result.reasons) == [0]
+
+
+def test_a_stopped_run_resumes(files):
+    steps = extract(files, PIPELINE)
+    next(step for step in steps if step.stage == "Describing faces" and step.done == 4)
+    steps.close()
+    assert described(files) == 6
+
+
+def test_damaged_entries_are_described_again(files, cache):
+    described(files)
+    empty, cut, flipped, zeroed = entries(cache)[:4]
+    empty.write_bytes(b"")
+    cut.write_bytes(cut.read_bytes()[:5000])
+    flipped.write_bytes(flipped.read_bytes()[:-1] + b"\x7f")
+    zeroed.write_bytes(bytes(4))
+    assert described(files) == 4
+    assert described(files) == 0
+
+
+def test_a_cache_that_cannot_be_made(files, cache):
+    cache.write_text("a file in the folder's place")
+    assert described(files) == 10
+
+
+def test_a_full_disk(files, monkeypatch):
+    write = Path.write_bytes
+
+    def write_half(path, content):
+        write(path, content[: len(content) // 2])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    assert described(files) == described(files) == 10
+
+
+def test_two_copies_share_one_cache(files):
+    with ThreadPoolExecutor(2) as copies:
+        list(copies.map(described, [files, files[::-1]]))
+    assert described(files) == 0
+
+
+def test_too_many_features_are_refused_at_once(files):
+    with pytest.raises(InputError, match="16 GB"):
+        next(extract(files * 30_000, PIPELINE))
+
+
+def test_missing_networks_stop_the_run_and_blame_no_photo(files, cache):
+    with pytest.raises(InputError, match="missing"):
+        run(extract(files, Pipeline("sface", "none")))
+    assert not entries(cache)
