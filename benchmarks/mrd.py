@@ -1,4 +1,4 @@
-"""MRD beside GPy, and what it recovers. `--paper-scale` trains on 200 people × 200 images."""
+"""MRD beside GPy, and what it recovers."""
 
 import argparse
 import resource
@@ -12,8 +12,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import DATA, report, seconds
 from faceprior.base.steps import run
+from faceprior.data import lfw
 from faceprior.data.loading import load_dataset
+from faceprior.data.pairs import load_pairs
+from faceprior.evaluation.metrics import Curve, best_threshold
 from faceprior.evaluation.splits import training_set
+from faceprior.models.joint_bayesian import JointBayesian
 from faceprior.models.prior.engines import gpy_model
 from faceprior.models.prior.mrd import MRD, standardised
 from faceprior.models.prior.published import PublishedPrior
@@ -49,7 +53,18 @@ def whole_fits(job, cases, target):
                 gpy_model(scaled, model.posterior_.parameters).log_likelihood() + log_jacobian
             )
     medians = "median bound {:,.1f} against {:,.1f}".format(*map(np.median, bounds.values()))
-    report(job, np.mean(times["native"]), "GPy", np.mean(times["gpy"]), f"{target}; {medians}")
+    gain = np.median(np.subtract(*bounds.values()))
+    target = f"{target}; {medians}, median gain {gain:+,.1f}"
+    report(job, np.mean(times["native"]), "GPy", np.mean(times["gpy"]), target)
+
+
+def side_by_side():
+    with threadpool_limits(1):
+        MRD(engine="gpy", max_iter=1).fit(planted(0))  # imports
+        large = [planted(seed, 4, 50, 100, 2, bent=seed % 2) for seed in range(4)]
+        whole_fits("MRD, 4 views × 50 rows, D = 100", large, "10×, aim 25×")
+        small = [planted(seed, 2, 5, 100, noise=0.3, bent=seed % 2) for seed in range(7)]
+        whole_fits("MRD, 2 views × 5 rows, D = 100", small, "10×")
 
 
 def recovery():
@@ -114,20 +129,42 @@ def paper_scale(people=200, images=200, views=4, width=10_620, sample=4):
     report(f"Published prior, {people} people × {images} images × {width:,}", ours, "GPy", theirs, target)
 
 
+def view_1(dataset):
+    """Train on View 1's training people. Their pairs give the threshold, and a missed face is an error."""
+    data = training_set(dataset, lfw.view1_training_rows(dataset), None)
+    lists = [
+        load_pairs(lfw.protocol_file(dataset, f"pairsDev{part}.txt"), dataset) for part in ("Train", "Test")
+    ]
+    for name, model in (("jb", JointBayesian()), ("prior-paper", PublishedPrior())):
+        run(model.fit_steps(data))
+        tuning, (matched, mismatched) = (listed_scores(model, dataset, pairs) for pairs in lists)
+        threshold = best_threshold(*tuning)
+        accuracy = np.mean([*(matched >= threshold), *(mismatched < threshold)])
+        print(f"LFW View 1, {name}: accuracy {accuracy:.1%}, EER {Curve.of(matched, mismatched).eer():.1%}")
+
+
+def listed_scores(model, dataset, pairs):
+    scores = np.where(pairs.same, -np.inf, np.inf)
+    found = dataset.found[pairs.rows_a] & dataset.found[pairs.rows_b]
+    scores[found] = model.score_pairs(
+        *(dataset.features[rows[found]] for rows in (pairs.rows_a, pairs.rows_b))
+    )
+    return scores[pairs.same], scores[~pairs.same]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--paper-scale", action="store_true")
-    if parser.parse_args().paper_scale:
+    parser.add_argument("--paper-scale", action="store_true", help="train on 200 people × 200 images")
+    parser.add_argument("--view1", action="store_true", help="the published prior's accuracy on LFW")
+    asked = parser.parse_args()
+    if asked.paper_scale:
         paper_scale()
-        return
-    with threadpool_limits(1):
-        MRD(engine="gpy", max_iter=1).fit(planted(0))  # imports
-        large = [planted(seed, 4, 50, 100, 2, bent=seed % 2) for seed in range(4)]
-        whole_fits("MRD, 4 views × 50 rows, D = 100", large, "10×, aim 25×")
-        small = [planted(seed, 2, 5, 100, noise=0.3, bent=seed % 2) for seed in range(7)]
-        whole_fits("MRD, 2 views × 5 rows, D = 100", small, "10×")
+    elif asked.view1:
+        view_1(run(with_features(load_dataset(DATA / "lfw"), "lbp", None)))
+    else:
+        side_by_side()
         recovery()
-    tilt()
+        tilt()
 
 
 if __name__ == "__main__":

@@ -14,12 +14,12 @@ from faceprior.base.arrays import Array
 from faceprior.models.prior.ascent import ascend
 from faceprior.models.prior.bound import Parameters, SparseGP
 
-HELD_STEPS = 30  # with the noise held low, or MRD explains everything as noise
-TOLERANCE = 1e-4  # nats for each observed number
+HELD_STEPS = 100  # with the noise held, or MRD explains everything as noise
+TOLERANCE = 3e-6  # nats for each observed number and each row: small people can afford to be exact
 ROUNDING = 3e-14
-START_NOISE = (0.05, 0.7)
+START_NOISE = (0.3, 0.7)  # held any lower, it has spare dimensions fit the noise
 # Left free, a few rows drive the weights to 10¹⁴ and the noise to 0.
-LOWEST = Parameters(*np.array([-1e3, 1e-9, -1e3, 1e-9, 1e-3, 1e-6]))
+LOWEST = Parameters(*np.array([-1e3, 1e-9, -1e3, 1e-9, 1e-6, 1e-6]))
 HIGHEST = Parameters(*np.array([1e3, 10, 1e3, 1e3, 1e3, np.inf]))
 
 Views = Sequence[Array]  # c arrays (n, D_j)
@@ -128,7 +128,7 @@ def native(
         return value, space.gradient(p, gradient), space.inverse_curvature(p, widths)
 
     box = space.of(LOWEST), space.of(HIGHEST._replace(noise=np.array(max_noise)))
-    tolerance = TOLERANCE * factors.shape[2] * widths.sum()
+    tolerance = TOLERANCE * factors.shape[2] ** 2 * widths.sum()
     x = np.stack([space.of(start) for start in starts])
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
         x, held = ascend(partial(objective, noise_is_free=False), x, box, HELD_STEPS, tolerance)

@@ -6,7 +6,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 
-DELTA = 0.1
+DELTA = 0.05
 
 
 class Role(IntEnum):

@@ -26,7 +26,7 @@ MIN_IMAGES = 4  # two views of two rows
 MAX_IMAGES = 600  # of one person, since matching rows costs their cube
 # Caps on the share of a view that is noise. A few rows cannot tell it from signal, and would be all noise.
 NOISE_PER_ROW, MAX_NOISE = 0.1, 0.8
-NATIVE_STEPS = 150  # on many rows these reach a higher bound than GPy's 1,000
+NATIVE_STEPS = 100  # on many rows these reach a higher bound than GPy's 1,000
 HISTORY_POINTS = 32
 BATCH_WORK = 60_000  # numbers in a batch's largest arrays: enough to hide Python's cost, yet prompt to cancel
 
