@@ -102,7 +102,7 @@ def _facing(differences: Array, scales: Array) -> Array:
 
 
 def mirror_fidelity(Z: Array) -> float:
-    """The share of mirror images' variance that a linear map predicts. `Z` holds faces, then mirror images."""
+    """The share of variance that a linear map to mirror images explains. `Z` is faces, then mirrors."""
     faces, mirrored = np.split(Z, 2)
     return float(1 - np.sum((faces @ _mirror_map(Z) - mirrored) ** 2) / np.sum(Z**2) * 2)
 

@@ -18,7 +18,10 @@ Conditions = Mapping[str, ArrayLike] | ArrayLike
 
 def checked_features(X: ArrayLike, width: int | None = None) -> Array:
     """`X` as finite (n, D) floats."""
-    X = np.asarray(X)
+    try:
+        X = np.asarray(X)
+    except ValueError:
+        raise InputError("Features must have one row for each face, all of one length.") from None
     if X.ndim != 2 or X.shape[1] == 0 or X.dtype.kind not in "biuf":
         raise InputError(f"Features must be numbers with one row for each face, not of shape {X.shape}.")
     if width is not None and X.shape[1] != width:

@@ -69,9 +69,9 @@ def structured_variation(faces: Prepared, subspaces: Subspaces, n_rows: int) -> 
     return stacked.T @ stacked / len(stacked)
 
 
-def plain_variation(faces: Prepared) -> Array:
+def plain_variation(X: Array, people: Array) -> Array:
     """(d, d): the scatter within people."""
-    return Covariances.of(Statistics.of(faces.X, faces.people)).within
+    return Covariances.of(Statistics.of(X, people)).within
 
 
 def pair_weights(counts: Array) -> tuple[Array, Array]:

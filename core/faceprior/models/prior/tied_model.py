@@ -11,7 +11,8 @@ from faceprior.base.stored import stored
 from faceprior.models.frontend import Prepared
 from faceprior.models.held_out import Fold
 from faceprior.models.joint_bayesian import JointBayesian, tuned_joint_bayesian
-from faceprior.models.prior.subspaces import Subspaces, learn_subspaces
+from faceprior.models.prior import linear
+from faceprior.models.prior.subspaces import LATENT_DIM, Subspaces, subspaces_of
 from faceprior.models.prior.tied_conditions import plain_variation, structured_variation
 from faceprior.models.prior.tied_fit import STAGE, TiedFit
 from faceprior.models.quadratic import Scorer
@@ -19,11 +20,11 @@ from faceprior.models.training import TrainingSet
 from faceprior.models.tuning import Choice, TunedModel
 
 CURVES = "Leaving sets out"
-SUBSPACES = ("mrd", "scatter")
-MRD_DIM = 100  # principal components that MRD sees
+SUBSPACES = ("mrd", "scatter", *linear.SUBSPACES)
 FEW_FACES = 3000  # up to which MRD is run again for each number of views
+MAX_COMPONENTS = 20  # a step of EM costs their cube
 CURVE_PAIRS = 300
-STRENGTHS = (30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
+STRENGTHS = (10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
 
 
 @stored
@@ -36,6 +37,7 @@ class TiedMixture(TunedModel):
     strength `tau`, and its own noise, tied with strength `nu`. `rescale` evens out the lengths of the
     faces' estimates of identity.
 
+    `subspace` puts the plain "scatter" within people, or a linear method, in place of MRD.
     Once fitted it has `subspaces_` (None without MRD) and `components_`.
     """
 
@@ -48,6 +50,7 @@ class TiedMixture(TunedModel):
     rescale: float | None = None
     n_iter: int = 2
     subspace: str = "mrd"
+    latent_dim: int = LATENT_DIM
     engine: str = "native"
 
     def _fit(self, data: TrainingSet) -> Steps[None]:
@@ -75,10 +78,13 @@ class TiedMixture(TunedModel):
         }
 
     def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:
-        if self._variation_key not in faces.memo:
-            subspaces = yield from self._subspaces(data)
-            variation = structured_variation(faces, subspaces, len(data.X)) if subspaces else None
-            faces.memo[self._variation_key] = plain_variation(faces) if variation is None else variation
+        if self._variation_key in faces.memo:
+            return
+        subspaces, X = (yield from self._subspaces(data)), faces.X
+        if self.subspace in linear.SUBSPACES:
+            X = linear.linear_subspace(self.subspace, X, faces.people, self.latent_dim).reconstruct(X)
+        variation = structured_variation(faces, subspaces, len(data.X)) if subspaces else None
+        faces.memo[self._variation_key] = plain_variation(X, faces.people) if variation is None else variation
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
         fit = yield from self._em((yield from self._start(faces, final=True)))
@@ -102,8 +108,12 @@ class TiedMixture(TunedModel):
             faces.memo[key] = yield from TiedFit.start(faces, jb, variation, self.n_components or 1, final)
         return faces.memo[key]
 
+    def _held(self, start: TiedFit) -> TiedFit:
+        assert self.length_scale and self.tau and self.nu
+        return start.held_by(self.length_scale, self.tau, self.nu)
+
     def _em(self, start: TiedFit) -> Steps[TiedFit]:
-        fit = start.held_by(self.length_scale, self.tau, self.nu)
+        fit = self._held(start)
         for done in range(self.n_iter):
             yield Step(STAGE, done, self.n_iter)
             fit = fit.stepped()
@@ -113,7 +123,7 @@ class TiedMixture(TunedModel):
         """Steps that carry the objectives on one fold, carried on past `n_iter` to show any overfitting."""
         faces, held = fold.prepare(self.front_settings)
         yield from self._annotate(data, faces)
-        fit = (yield from self._start(faces)).held_by(self.length_scale, self.tau, self.nu)
+        fit = self._held((yield from self._start(faces)))
         seen, unseen = _matched_pairs(faces.X, faces.people), _matched_pairs(held, fold.held_people)
         for done in range(3 * self.n_iter + 1):
             if done:
@@ -133,28 +143,20 @@ class TiedMixture(TunedModel):
         """Each person's MRD reads their own faces alone, so that one run serves every fold."""
         if self.subspace != "mrd":
             return None
-        key = (self._variation_key, self.random_state)
-        if key not in data.memo:
-            Z, n = (yield from data.principal(MRD_DIM)).coordinates[:, :MRD_DIM], len(data.X)
-            data.memo[key] = yield from learn_subspaces(
-                Z[:n],
-                data.people,
-                data.conditions,
-                None if data.mirrored is None else Z[n:],
-                n_views=self.n_views or 2,
-                engine=self.engine,
-                seed=self.random_state,
-            )
-        return data.memo[key]
+        return (
+            yield from subspaces_of(data, self.n_views or 2, self.latent_dim, self.engine, self.random_state)
+        )
 
     @property
     def _variation_key(self) -> tuple[object, ...]:
-        return ("variation", self.subspace, self.n_views, self.engine)
+        return ("variation", self.subspace, self.n_views, self.latent_dim, self.engine)
 
     def _check_settings(self) -> None:
         if self.subspace not in SUBSPACES:
             raise InputError(f"There is no subspace {self.subspace!r}. Choose from {', '.join(SUBSPACES)}.")
-        for name in ("n_components", "length_scale", "tau", "nu"):
+        if self.n_components is not None and not 1 <= self.n_components <= MAX_COMPONENTS:
+            raise InputError(f"n_components must be from 1 to {MAX_COMPONENTS}, not {self.n_components}.")
+        for name in ("length_scale", "tau", "nu"):
             value = getattr(self, name)
             if value is not None and not 0 < value < np.inf:
                 raise InputError(f"{name} must be above 0, not {value}. Leave it out to have it chosen.")
