@@ -32,6 +32,7 @@ def main(
     """Open a dataset, a study, a model or two photos. With no PATH, train on the bundled sample."""
     if screenshot and display.platform() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # that it has no window manager
     if problem := display.problem():
         click.echo(problem, err=True)
         sys.exit(2)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from faceprior_gui import theme
 from faceprior_gui.state import State
 from faceprior_gui.widgets import EmptyState, column, label, row
+from faceprior_gui.widgets.basics import scrolling
 
 
 class Page(QWidget):
@@ -22,10 +23,7 @@ class Page(QWidget):
         self.tools = row(gap=2 * theme.TIGHT)
         self.body = column()
         self.empty = EmptyState()
-        content = QWidget(objectName="content")
-        content.setLayout(self.body)
-        self.scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self.scroller.setWidget(content)
+        self.scroller = scrolling(self.body)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.scroller)
         self._stack.addWidget(self.empty)

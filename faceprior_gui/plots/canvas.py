@@ -130,7 +130,8 @@ class Canvas(pg.PlotWidget):
         self, mean: ArrayLike, covariance: ArrayLike, colour: Colour = "accent", name: str = "", **style: Any
     ) -> pg.PlotCurveItem:
         """The contour of a 2-D Gaussian at two standard deviations. `style` is that of `curve`."""
-        return self.curve(*ellipse_outline(mean, covariance), colour, name, **{"width": 1.5, **style})
+        x, y = ellipse_outline(mean, covariance)
+        return self.curve(x, y, colour, name, **{"width": 1.5, **style})
 
     def bars(
         self,

@@ -55,7 +55,7 @@ def _svg(plot: Canvas, title: str) -> bytes:
 
 def _rows(plot: Canvas, titles: list[str]) -> Iterator[list[object]]:
     for number, (name, columns) in enumerate(plot.series.values(), 1):
-        values = [columns[title].tolist() if title in columns else [] for title in titles]
+        values: list[list] = [columns[title].tolist() if title in columns else [] for title in titles]
         for cells in zip_longest(*values, fillvalue=""):
             yield [name or f"series {number}", *cells]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QGridLayout
 
 from faceprior.faces.catalog import ALIGNERS, FEATURES
 from faceprior.models.registry import METHODS
@@ -13,6 +13,7 @@ from faceprior.study.settings import Settings
 from faceprior_gui import theme
 from faceprior_gui.state import State
 from faceprior_gui.widgets import Choice, button, column, label, row, set_tip
+from faceprior_gui.widgets.basics import scrolling
 
 WIDTH, FIELD_WIDTH = 304, 140
 AUTOMATIC = "Automatic"
@@ -22,7 +23,8 @@ class Number(QDoubleSpinBox):
     """A spin box in which the step below `low` means "automatic", if that is `optional`."""
 
     def __init__(self, low: float, high: float, step: float = 1, optional: bool = True) -> None:
-        super().__init__(decimals=0 if step == 1 else 2, singleStep=step, keyboardTracking=False)
+        super().__init__(decimals=0 if step == 1 else 2, singleStep=step)
+        self.setKeyboardTracking(False)
         self.setRange(low - step * optional, high)
         self.setSpecialValueText(AUTOMATIC if optional else "")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -65,12 +67,7 @@ class SettingsPanel(QFrame):
         self._form.addWidget(self.put_back)
         self._form.addWidget(button("Restore the defaults", self._restore))
         self._form.addStretch()
-        content = QWidget(objectName="content")
-        content.setLayout(self._form)
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(content)
-        self.setLayout(column(scroller))
+        self.setLayout(column(scrolling(self._form)))
         state.settings_changed.connect(self._refresh)
         self._refresh()
 

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -46,6 +47,17 @@ def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
         else:
             box.addWidget(item, share)
     return box
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """An area that scrolls only where `layout` does not fit."""
+    content = QWidget()
+    content.setObjectName("content")
+    content.setLayout(layout)
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
 
 
 def label(text: str = "", role: str = "body", tone: str = "text", *, wrap: bool = False) -> QLabel:

@@ -98,7 +98,8 @@ class Slider(QWidget):
         super().__init__()
         self._text = text
         self.name = label(name, tone="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimumWidth=80)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMinimumWidth(80)
         self.slider.setAccessibleName(name)
         self.reading = label()
         self.setLayout(row(self.name, (self.slider, 1), self.reading, gap=2 * theme.TIGHT))

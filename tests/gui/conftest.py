@@ -5,13 +5,16 @@ import shutil
 import sys
 
 import pytest
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from faceprior.base.steps import run
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior_gui import jobs, launch, theme
-from faceprior_gui.dialogs import preferences
+from faceprior_gui.dialogs import Question, preferences
 from faceprior_gui.window import Window
 from faceprior_resources import SAMPLE
 
@@ -84,3 +87,62 @@ def trained(window, small_study):
     """The window, holding `small_study`."""
     window.state.set_study(small_study)
     return window
+
+
+@pytest.fixture
+def drop(app):
+    """Call it to drag files, or any mime data, onto a widget. Returns whether the widget took them."""
+
+    def perform(widget, *things):
+        data = things[0] if isinstance(things[0], QMimeData) else QMimeData()
+        if data is not things[0]:
+            data.setUrls([QUrl.fromLocalFile(path) for path in things])
+        how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        enter = QDragEnterEvent(QPointF(widget.rect().center()), *how)
+        app.sendEvent(widget, enter)
+        if enter.isAccepted():
+            app.sendEvent(widget, QDropEvent(QPointF(widget.rect().center()), *how))
+        return enter.isAccepted()
+
+    return perform
+
+
+@pytest.fixture
+def choose_file(app, qtbot):
+    """Call it before a file dialog opens, to type a path into that dialog."""
+
+    def arrange(path):
+        def type_it():
+            dialog = app.activeModalWidget()
+            if not isinstance(dialog, QFileDialog):
+                QTimer.singleShot(10, type_it)
+                return
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            dialog.accept()
+
+        QTimer.singleShot(0, type_it)
+
+    return arrange
+
+
+@pytest.fixture
+def dialog(window, qtbot):
+    """Call it to wait for a dialog of a class to be open."""
+
+    def find(kind=Question):
+        qtbot.waitUntil(lambda: any(each.isVisible() for each in window.findChildren(kind)), timeout=PATIENCE)
+        return next(each for each in window.findChildren(kind) if each.isVisible())
+
+    return find
+
+
+@pytest.fixture
+def press(window, qtbot):
+    """Call it with a shortcut, such as "Ctrl+S"."""
+
+    def perform(keys):
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        QTest.keySequence(window.focusWidget() or window, QKeySequence(keys))
+
+    return perform

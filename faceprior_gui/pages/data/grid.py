@@ -47,7 +47,7 @@ class _Painter(QStyledItemDelegate):
         self._grid = grid
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        grid, state = self._grid, self._grid.state
+        grid, state = self._grid, self._grid.shared
         row = grid.tiles.row_at(index)
         if row is None or state.dataset is None:
             return
@@ -77,7 +77,7 @@ class FaceGrid(QTableView):
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        self.state = state
+        self.shared = state
         self.caption: Callable[[int], str] = lambda row: ""
         self.left_out: frozenset[str] = frozenset()
         self.tiles = _Tiles(self)
@@ -118,8 +118,8 @@ class FaceGrid(QTableView):
         super().resizeEvent(event)
         if max(1, self.viewport().width() // TILE_WIDTH) != self.tiles.across:
             self.show_rows(self.tiles.rows)
-            if self.state.row is not None:
-                self.reveal(self.state.row)
+            if self.shared.row is not None:
+                self.reveal(self.shared.row)
         self._share_width()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -141,14 +141,14 @@ class FaceGrid(QTableView):
     def dragged(self) -> QMimeData:
         """The file of the current tile."""
         data, row = QMimeData(), self.tiles.row_at(self.currentIndex())
-        if row is not None and self.state.dataset and not self.state.features_only:
-            data.setUrls([QUrl.fromLocalFile(self.state.dataset.file(row))])
+        if row is not None and self.shared.dataset and not self.shared.features_only:
+            data.setUrls([QUrl.fromLocalFile(self.shared.dataset.file(row))])
         return data
 
     def startDrag(self, actions: Qt.DropAction) -> None:
         drag = QDrag(self)
         drag.setMimeData(self.dragged())
-        if image := self.state.thumbnails.get(self.tiles.row_at(self.currentIndex()) or 0):
+        if image := self.shared.thumbnails.get(self.tiles.row_at(self.currentIndex()) or 0):
             drag.setPixmap(QPixmap.fromImage(reduced(image, TILE_HEIGHT)))
         drag.exec(Qt.DropAction.CopyAction)
 
@@ -156,8 +156,8 @@ class FaceGrid(QTableView):
         self.horizontalHeader().setDefaultSectionSize(self.viewport().width() // self.tiles.across)
 
     def _pick(self, index: Index, pairing: bool) -> None:
-        row, first = self.tiles.row_at(index), self.state.row
+        row, first = self.tiles.row_at(index), self.shared.row
         if row is not None and pairing and first not in (None, row):
-            self.state.select_pair(first, row)
+            self.shared.select_pair(first, row)
         elif row is not None:
-            self.state.select_row(row)
+            self.shared.select_row(row)

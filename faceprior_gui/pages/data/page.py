@@ -82,8 +82,9 @@ class DataPage(Page):
         return card
 
     def command(self) -> str | None:
-        study = self.state.study
-        return study and inspect_command(study.dataset.source, study.identity_column, self.state.resolved)
+        if (study := self.state.study) is None:
+            return None
+        return inspect_command(study.dataset.source, study.identity_column, self.state.resolved)
 
     def refresh(self) -> None:
         dataset = self.state.dataset
@@ -124,7 +125,7 @@ class DataPage(Page):
         )
         self.people.stretch_first_column()
         values = {(name, v): f"{name}: {v}" for name, each in catalogue.conditions.items() for v in each}
-        self.condition.set_options({None: "All conditions", **values})
+        self.condition.set_options({None: "All conditions"} | values)
         self.condition.setVisible(bool(values))
         self.search.clear()
         self._filter()

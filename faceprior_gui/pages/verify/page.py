@@ -59,17 +59,17 @@ class VerifyPage(Page):
             "Identify": [self.closest, self.closest.chances],
         }
         grid = QGridLayout()
-        for card, place in (
-            (self.zones[0], (0, 0)),
-            (self.zones[1], (0, 1)),
+        for card, cell in (
+            (self.zones[0], (0, 0, 1, 1)),
+            (self.zones[1], (0, 1, 1, 1)),
             (self.verdict, (0, 2, 1, 2)),
             (self.scores, (1, 0, 1, 2)),
-            (self.evidence, (1, 2)),
-            (self.opinions, (1, 3)),
+            (self.evidence, (1, 2, 1, 1)),
+            (self.opinions, (1, 3, 1, 1)),
             (self.closest, (0, 1, 1, 3)),
             (self.closest.chances, (1, 0, 1, 4)),
         ):
-            grid.addWidget(card, *place)
+            grid.addWidget(card, *cell)
         for at, share in enumerate((25, 25, 30, 33)):
             grid.setColumnStretch(at, share)
         for at in (0, 1):
@@ -130,13 +130,13 @@ class VerifyPage(Page):
     def _ask(self) -> None:
         pair, dataset = self.pair, self.state.dataset
         verifier = pair.models[pair.model]
-        from_features = pair.from_features and verifier and dataset and dataset.features is not None
+        from_features = pair.from_features and dataset is not None and dataset.features is not None
         question = (verifier or pipeline_at_hand(), *pair.shots, from_features)
         if question == self._asked and pair.faces == [None, None]:
             return
         self._asked = question
-        if from_features:
-            job = partial(work.answer_from_features, verifier, pair.shots, dataset)
+        if from_features and verifier and dataset:
+            job = partial(work.answer_from_features, verifier, [s for s in pair.shots if s], dataset)
         else:
             job = partial(
                 work.answer, verifier, list(pair.shots), pair.faces, self.answer.sights if self.answer else ()

@@ -82,8 +82,8 @@ def answer(
 def answer_from_features(verifier: Verifier, shots: Sequence[Shot], dataset: Dataset) -> Answer:
     """The verdict on two rows of a feature file, which has no photos."""
     assert dataset.features is not None and dataset.found is not None
-    a, b = (dataset.features[[shot.row]] for shot in shots)
-    usable = [bool(dataset.found[shot.row]) for shot in shots]
+    rows = np.array([shot.row for shot in shots])
+    (a, b), usable = dataset.features[rows, None], dataset.found[rows]
     sights = tuple(
         Sight(
             shot, preview=QImage(), problem="" if found else f"{shot.name} has no features. Pick another row."

@@ -1,0 +1,3 @@
+from faceprior_gui.app import main
+
+main(prog_name="faceprior-gui")
