@@ -15,6 +15,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.files import replacing
 from faceprior.base.stored import STORED
+from faceprior.models import fusion  # noqa: F401 (any method may be stored inside a fused model)
 from faceprior.models.registry import METHODS
 
 T = TypeVar("T")

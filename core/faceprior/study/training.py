@@ -13,6 +13,7 @@ from faceprior.evaluation.splits import check_condition, holdout_folds, training
 from faceprior.faces.pipeline import Pipeline
 from faceprior.models import registry
 from faceprior.models.base import PairModel
+from faceprior.models.fusion import FusedModel
 from faceprior.models.tuning import TunedModel
 from faceprior.study.settings import Settings
 from faceprior.study.verifier import Verifier
@@ -25,9 +26,9 @@ def create_model(method: str, dataset: Dataset, settings: Settings) -> PairModel
     """The untrained model. Joined features get one each, and their scores are fused."""
     model = registry.create(method, **settings.for_models)
     if dataset.feature_name and "+" in dataset.feature_name:
-        from faceprior.models.fusion import FusedModel
-
-        return FusedModel(model=model, blocks=Pipeline(dataset.feature_name, "none").blocks)
+        return FusedModel(
+            model=model, blocks=Pipeline(dataset.feature_name, "none").blocks, random_state=settings.seed
+        )
     return model
 
 

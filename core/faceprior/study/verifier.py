@@ -60,10 +60,15 @@ class Verifier:
 
     def compare(self, a: Portrait, b: Portrait) -> Verdict:
         a, b = a.through(self.pipeline), b.through(self.pipeline)
-        score = self.model.score_pairs(a.features, b.features)
+        doubts = len(a.face.doubts) + len(b.face.doubts)
+        return self.judge(a.features, b.features, doubts, (*a.notes, *b.notes))
+
+    def judge(self, a: Array, b: Array, doubts: int = 0, notes: tuple[str, ...] = ()) -> Verdict:
+        """The verdict on two rows of features, each (1, D)."""
+        score = self.model.score_pairs(a, b)
         undiscounted = self.calibrated(score).item()
         return Verdict(
-            self.calibrated(score, len(a.face.doubts) + len(b.face.doubts)).item(),
+            self.calibrated(score, doubts).item(),
             score.item(),
             self.method,
             self.features,
@@ -71,7 +76,7 @@ class Verifier:
             *self.calibration.error_rates(undiscounted),
             self.reference,
             capped=bool(np.isin(undiscounted, self.calibration.log10_lr([-np.inf, np.inf]))),
-            notes=(*a.notes, *b.notes),
+            notes=notes,
         )
 
     def save(self, path: str | Path, *, compact: bool = False) -> None:
