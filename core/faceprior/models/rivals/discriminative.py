@@ -148,7 +148,14 @@ class Ladf(Follower):
     choices: ClassVar[Mapping[str, Choice]] = {"penalty": Choice(PENALTY.values, 0.1)}
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
-        ratios, basis, _ = (yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces)).diagonal
+        return self._decision_function(faces, final=True)
+
+    def _learn_for_trial(self, faces: Prepared) -> Steps[Scorer]:
+        return self._decision_function(faces, final=False)
+
+    def _decision_function(self, faces: Prepared, final: bool) -> Steps[Scorer]:
+        covariances = yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces, final=final)
+        ratios, basis, _ = covariances.diagonal
         joint = Covariances(np.diag(ratios), np.eye(len(ratios))).scorer()
         start = np.array([joint.cross, joint.own])
         Z = (faces.X @ basis).astype(np.float32)

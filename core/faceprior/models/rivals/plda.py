@@ -10,24 +10,27 @@ from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.models.covariances import Covariances, Statistics
 from faceprior.models.frontend import Prepared
-from faceprior.models.joint_bayesian import TRIAL_STEPS
 from faceprior.models.quadratic import Scorer
 from faceprior.models.rivals.settings import SHARES, Follower, checked, share_of
 from faceprior.models.tuning import Choice
 
 STAGE = "PLDA EM"
+TRIAL_STEPS = 3
 
 
 def fit_plda(statistics: Statistics, rank: int, n_iter: int) -> Steps[Covariances]:
-    """B = FFᵀ and W, from LDA's leading `rank` directions. A step that refits F cannot raise its rank."""
-    start = Covariances.of(statistics)
-    ratios, _, back = start.diagonal
-    factors = back[:rank].T * np.sqrt(ratios[:rank])
-    model = Covariances(factors @ factors.T, start.within)
+    """B = FFᵀ and W, from LDA's leading `rank` directions. Each step refits F, and so keeps its rank."""
+    model = _of_rank(Covariances.of(statistics), rank)
     for done in range(n_iter):
         yield Step(STAGE, done, n_iter)
-        model = model.expanded_step(statistics)
+        model = _of_rank(model.expanded_step(statistics), rank)  # or rounding errors would grow into factors
     return model
+
+
+def _of_rank(model: Covariances, rank: int) -> Covariances:
+    ratios, _, back = model.diagonal
+    factors = back[:rank].T * np.sqrt(ratios[:rank])
+    return model if rank >= len(ratios) else Covariances(factors @ factors.T, model.within)
 
 
 @stored
