@@ -53,10 +53,9 @@ def synthetic(sizes: np.ndarray, width: int) -> Dataset:
 
 def blufr_trial(width: int) -> None:
     """9,700 test images, with people as uneven as LFW's."""
-    dataset = synthetic(np.maximum(1, 530 / np.arange(1, 4250) ** 0.72).astype(int), width)
-    dataset = dataset.subset(np.resize(np.arange(len(dataset)), 9700))
-    rows = np.arange(len(dataset))
-    gallery = np.unique(dataset.identities, return_index=True)[1][:1000]
+    rows = np.arange(9700)
+    dataset = synthetic(np.maximum(1, 350 / np.arange(1, 6000) ** 0.75).astype(int), width).subset(rows)
+    gallery = np.unique(dataset.identities, return_index=True)[1][::4][:1000]
     model = JointBayesian.plain(width).fit(dataset.features, dataset.identities)
     trial = OpenSetTrial(dataset, rows[:0], rows, (0, 0), gallery)
     ours = seconds(lambda: run(trial.measure(model)))
@@ -79,7 +78,7 @@ def beside_pyeer(folder: Path, decimals: int) -> None:
         random.normal(size=500_000).round(decimals),
     )
     np.savez(folder / "scores.npz", matched=matched, mismatched=mismatched)
-    answer = subprocess.check_output([PEER_PYTHON, "-c", PYEER, folder / "scores.npz"])
+    answer = subprocess.check_output([PEER_PYTHON, "-Wignore", "-c", PYEER, folder / "scores.npz"])
     theirs, eer, low, high, auc, vr = json.loads(answer)
     ours, curve = seconds(lambda: Curve.of(matched, mismatched).eer()), Curve.of(matched, mismatched)
     report(f"EER of 520,000 scores with {decimals} decimals", ours, "pyeer", theirs, "the same figures")

@@ -132,8 +132,8 @@ def test_labels_as_people_save_them(photos, table):
 
 def test_bad_rows_are_skipped_with_reasons(photos):
     root = photos("a.png", "b.png", "c.png", "d.png", "x/e.png", "y/e.png")
-    rows = "a.png,ann\na.png,ann\nb.png,ann\nb.png,bob\nc.png,\ngone.png,bob\ne.png,eve\nx/e.png,eve\nz/d.png,dan"
-    (root / "labels.csv").write_text(f"path,identity\n{rows}")
+    rows = "path,identity a.png,ann a.png,ann b.png,ann b.png,bob c.png, gone.png,bob e.png,eve x/e.png,eve"
+    (root / "labels.csv").write_text("\n".join([*rows.split(), "z/d.png,dan"]))
     dataset = load_dataset(root)
     assert people(dataset) == {"a.png": "ann", "x/e.png": "eve"}
     assert skipped(dataset) == {

@@ -30,7 +30,7 @@ def test_lfw_pairs(read, top):
 
 def test_csv_keeps_its_text_and_order(read):
     pairs = read(
-        "\ufeffSame;B;A\n\nTRUE;x\\1.jpg;./Y/1.JPG\nno;Bob_0001.jpg;/data/faces/x/1.jpg\n0;z/1.jpg;y/1.jpg"
+        "\ufeffSame;B;A\n\nTRUE;x\\1.jpg;./Y/1.JPG\nno;Bob_0001.jpg;/data/faces/x/1.jpg\n0e+00;z/1.jpg;y/1.jpg"
     )
     assert (list(pairs.rows_a), list(pairs.rows_b)) == ([4, 3, 4], [3, 2, -1])
     assert (pairs.b[0], list(pairs.same)) == ("x\\1.jpg", [True, False, False])

@@ -46,7 +46,7 @@ def duplicates(dataset: Dataset) -> Steps[list[Array]]:
 
 
 def likely_mislabelled(dataset: Dataset) -> Steps[list[Suspect]]:
-    """The images whose label is most in doubt, first. Only as good as the features are at telling people apart."""
+    """The images whose label is most in doubt, first. Weak features find fewer."""
     rows, near = yield from _neighbours(dataset)
     judged = np.isfinite(near.own_distance)
     if not judged.any():

@@ -19,7 +19,7 @@ DOWNLOADS = {
 
 
 def fetch_lfw(folder: str | Path | None = None) -> Steps[Path]:
-    """Download LFW's original images and its pair lists, unless they are there. Returns the folder to open."""
+    """Download LFW's original images and pair lists, unless they are there. Returns their folder."""
     folder = Path(folder or data_folder() / "lfw").expanduser().resolve()
     images = folder / "lfw-images"
     for name, (number, sha256) in DOWNLOADS.items():

@@ -88,7 +88,8 @@ def _read_rows(
             yield Step("Reading features", len(vectors))
     widths = set(map(len, vectors)) - {0}
     if len(widths) != 1:
-        raise InputError(f"{table.path} needs rows with equally many features. Export it again.")
+        problem = "rows with different numbers of features" if widths else "no rows of features"
+        raise InputError(f"{table.path} has {problem}. Export it again.")
     gap = np.full(widths.pop(), np.nan, np.float32)
     features = np.array([vector if len(vector) else gap for vector in vectors])
     return features, {column: np.array(texts, dtype=str) for column, texts in labels.items()}
@@ -99,11 +100,12 @@ def _sample(table: Table) -> list[list[str]]:
 
 
 def _numbered(table: Table) -> list[int]:
-    families = defaultdict(list)
+    families: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for column, name in enumerate(table.header):
         if match := re.fullmatch(r"(\D*)(\d+)\W?", name):
             families[match[1]].append((int(match[2]), column))
-    return [column for _, column in sorted(max(families.values(), key=len, default=[]))]
+    largest = max([[], *families.values()], key=len)
+    return [column for _, column in sorted(largest)]
 
 
 def _listed(table: Table) -> list[int]:

@@ -13,13 +13,13 @@ from faceprior.base.errors import InputError
 from faceprior.data.dataset import Dataset
 from faceprior.data.limits import MAX_PAIRS
 from faceprior.data.paths import AMBIGUOUS, PathIndex
-from faceprior.data.tables import FIRST, SAME, SECOND, read_lines, read_table, text
+from faceprior.data.tables import FIRST, PLAIN_NUMBER, SAME, SECOND, read_lines, read_table, text
 
 _LFW_PAIR = re.compile(r"(\S+)\s+(\d+)\s+(?:(\S+)\s+)?(\d+)")
 _LFW_COUNTS = re.compile(r"(?:(\d+)\s+)?\d+")
 _TRUTH = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "same", "match", "genuine"), True),
-    **dict.fromkeys(("0", "0.0", "-1", "false", "no", "n", "different", "mismatch", "impostor"), False),
+    **dict.fromkeys(("1", "true", "yes", "y", "same", "match", "genuine"), True),
+    **dict.fromkeys(("0", "-1", "false", "no", "n", "different", "mismatch", "impostor"), False),
 }
 
 Listed = tuple[str, str, bool | None]
@@ -50,7 +50,7 @@ def load_pairs(path: str | Path, dataset: Dataset) -> Pairs:
     if not 0 < len(listed) <= MAX_PAIRS:
         raise InputError(f"{path} must list from 1 to {MAX_PAIRS:,} pairs. Add pairs, or split it.")
     a, b, same = (list(column) for column in zip(*listed, strict=True))
-    rows = _find_rows(path, dataset, {*a, *b})
+    rows = _find_rows(path, dataset, a + b)
     rows_a, rows_b = (np.array([rows[name] for name in side]) for side in (a, b))
     if lfw:
         a, b = ([_lfw_path(dataset, name, rows[name]) for name in side] for side in (a, b))
@@ -58,14 +58,14 @@ def load_pairs(path: str | Path, dataset: Dataset) -> Pairs:
     return Pairs(a, b, rows_a, rows_b, None if None in same else np.array(same), sets)
 
 
-def _find_rows(path: Path, dataset: Dataset, names: set[str]) -> dict[str, int]:
-    index = PathIndex(dataset.paths, dataset.root)
-    rows = {name: index.find(name) for name in sorted(names)}
+def _find_rows(path: Path, dataset: Dataset, names: list[str]) -> dict[str, int]:
+    index = PathIndex(dataset.paths.tolist(), dataset.root)
+    rows = {name: index.find(name) for name in names}
     if unclear := [name for name, row in rows.items() if row == AMBIGUOUS]:
         raise InputError(f"{unclear[0]} in {path} fits several images. Give its folder too.")
     if max(rows.values()) < 0:
         raise InputError(
-            f"None of the images in {path}, such as {min(names)}, is in {dataset.name}. "
+            f"None of the images in {path}, such as {names[0]}, is in {dataset.name}. "
             f"Give paths as the dataset has them, such as {dataset.paths[0]}."
         )
     return rows
@@ -85,6 +85,11 @@ def _lfw_pairs(path: Path) -> Iterator[Listed]:
             raise InputError(f"{path}, line {number}: this is no pair. Write 'name 1 2' or 'name 1 other 2'.")
 
 
+def _plain(answer: str) -> str:
+    """In lower case, and with 1.0 as 1."""
+    return f"{float(answer):g}" if PLAIN_NUMBER.fullmatch(answer) else answer.lower()
+
+
 def _table_pairs(path: Path) -> Iterator[Listed]:
     table = read_table(path)
     a, b, same = table.find(FIRST), table.find(SECOND), table.find(SAME)
@@ -92,7 +97,7 @@ def _table_pairs(path: Path) -> Iterator[Listed]:
         raise table.lacks("columns 'a' and 'b'", "Start it with the line a,b.")
     for line, cells in table.rows():
         first, second = text(cells[a]), text(cells[b])
-        answer = "" if same is None else text(cells[same]).lower()
+        answer = "" if same is None else _plain(text(cells[same]))
         if not first or not second:
             raise table.error(line, "a pair needs two images. Fill in both a and b, or delete the row.")
         if answer and answer not in _TRUTH:

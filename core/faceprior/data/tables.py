@@ -22,7 +22,7 @@ SAME = ("same", "issame", "match", "label")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30  # rows of titles and notes that may stand above the header
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -137,6 +137,6 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[o
 
 def inert(cell: object) -> object:
     """The cell, with a leading apostrophe if a spreadsheet would take it for a formula."""
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and _FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell

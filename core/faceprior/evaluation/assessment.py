@@ -92,7 +92,8 @@ def assess_all_pairs(
         far, vr = yield from resampling.curves(cross.matched, cross.mismatched)
         assessment.figures["cross_eer"] = resampling.estimate(cross.curve.eer(), _each_eer(far, vr))
     if conditions.max() < MAX_TABLE_VALUES:
-        assessment = replace(assessment, by_condition=(yield from _eer_table(crossed, conditions.max() + 1)))
+        table = yield from _eer_table(crossed, conditions[faces.rows], conditions.max() + 1)
+        assessment = replace(assessment, by_condition=table)
     return assessment, result
 
 
@@ -100,11 +101,11 @@ def _each_eer(far: Array, vr: Array) -> Array:
     return np.array([equal_error_rate(f, v) for f, v in zip(far.T, vr.T, strict=True)])
 
 
-def _eer_table(faces: Embedded, size: int) -> Steps[Array]:
+def _eer_table(faces: Embedded, codes: Array, size: int) -> Steps[Array]:
     """The EER of the pairs with one face in each of two conditions."""
     table = np.full((size, size), np.nan)
     for first, second in combinations_with_replacement(range(size), 2):
-        cell = faces.subset((faces.across == first) | (faces.across == second))
+        cell = faces.subset(np.isin(codes, [first, second]))
         cell = replace(cell, across=None) if first == second else cell
         if all(cell.counts()):
             table[first, second] = table[second, first] = (yield from exact_curve(cell)).eer()

@@ -16,11 +16,11 @@ from faceprior.evaluation.results import Evaluation
 from faceprior.evaluation.tables import figure_title
 from faceprior.models import tuning
 
-_COLOURS = ["#4450C7", "#D55E00", "#009E73", "#CC79A7", "#3FA7DC", "#E69F00", "#5F697A"]
-_DASHES = ["-", "--", ":", "-."]
+COLOURS = ["#4450C7", "#D55E00", "#009E73", "#CC79A7", "#3FA7DC", "#E69F00", "#5F697A"]
+DASHES = ["-", "--", ":", "-."]
 _DET_TICKS = np.array([0.00001, 0.0001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
-_PERCENT = FuncFormatter(lambda rate, _: f"{100 * rate:g}%")
-_STYLE: Any = {
+PERCENT = FuncFormatter(lambda rate, _: f"{100 * rate:g}%")
+STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "faceprior",
     "text.parse_math": False,
@@ -50,7 +50,7 @@ class Chart:
 
 def charts(evaluation: Evaluation) -> dict[str, list[Chart]]:
     """The figures, under their headings."""
-    with mpl.rc_context(_STYLE):
+    with mpl.rc_context(STYLE):
         sweep = [_dimensions(evaluation)] if evaluation.sweeps else []
         return {
             "Error curves": [_roc(evaluation), _det(evaluation), *sweep],
@@ -59,7 +59,7 @@ def charts(evaluation: Evaluation) -> dict[str, list[Chart]]:
 
 
 def _roc(evaluation: Evaluation) -> Chart:
-    axes = _axes("False accept rate", "Verification rate")
+    axes = new_axes("False accept rate", "Verification rate")
     left, bottom = _least_far(evaluation), 1.0
     for name, assessment in evaluation.assessments.items():
         curve = assessment.curve
@@ -67,14 +67,16 @@ def _roc(evaluation: Evaluation) -> Chart:
         bottom = min(bottom, float(np.interp(left, curve.far, curve.vr)))
     margin = max(0.04 * (1 - bottom), 1e-4)
     axes.set(xscale="log", xlim=(left, 1), ylim=(max(bottom - margin, 0), 1 + margin / 2))
-    axes.xaxis.set(major_formatter=_PERCENT, minor_locator=NullLocator())
-    axes.yaxis.set_major_formatter(_PERCENT)
+    axes.xaxis.set(major_formatter=PERCENT, minor_locator=NullLocator())
+    axes.yaxis.set_major_formatter(PERCENT)
     mean = " Each is the mean over the folds." if evaluation.setup.folds > 1 else ""
-    return _chart(axes, "ROC", f"A higher curve accepts more matched pairs for the same false accepts.{mean}")
+    return finished(
+        axes, "ROC", f"A higher curve accepts more matched pairs for the same false accepts.{mean}"
+    )
 
 
 def _det(evaluation: Evaluation) -> Chart:
-    axes = _axes("False accept rate", "False reject rate")
+    axes = new_axes("False accept rate", "False reject rate")
     probit = (lambda rate: ndtri(np.clip(rate, 1e-9, 1 - 1e-9)), ndtr)
     axes.set_xscale("function", functions=probit)
     axes.set_yscale("function", functions=probit)
@@ -84,19 +86,19 @@ def _det(evaluation: Evaluation) -> Chart:
     least_frr = np.clip(1 / evaluation.setup.matched_pairs, 1e-4, 0.01)
     axes.set(xticks=_DET_TICKS, yticks=_DET_TICKS)
     axes.set(xlim=(_least_far(evaluation), 0.8), ylim=(least_frr, 0.9))
-    axes.xaxis.set_major_formatter(_PERCENT)
-    axes.yaxis.set_major_formatter(_PERCENT)
-    return _chart(axes, "DET", "A lower curve makes fewer errors. It crosses the diagonal at its EER.")
+    axes.xaxis.set_major_formatter(PERCENT)
+    axes.yaxis.set_major_formatter(PERCENT)
+    return finished(axes, "DET", "A lower curve makes fewer errors. It crosses the diagonal at its EER.")
 
 
 def _dimensions(evaluation: Evaluation) -> Chart:
     title = figure_title(evaluation.headline)
-    axes = _axes("Principal components", title)
+    axes = new_axes("Principal components", title)
     for name, sweep in evaluation.sweeps.items():
         values = [figures[evaluation.headline].value for figures in sweep.values()]
         axes.plot([int(dim) for dim in sweep], values, marker="o", **_line(evaluation, name))
-    axes.yaxis.set_major_formatter(_PERCENT)
-    return _chart(
+    axes.yaxis.set_major_formatter(PERCENT)
+    return finished(
         axes, "Dimension", f"{title} on the test people, with each method fitted again at each size."
     )
 
@@ -111,7 +113,7 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
                     curves.setdefault((stage, quantity), {})[name] = points
     for (stage, quantity), methods in curves.items():
         relative = "likelihood" in quantity  # in different spaces, only their changes compare
-        axes = _axes("Step", f"Gain in {quantity}" if relative else quantity[:1].upper() + quantity[1:])
+        axes = new_axes("Step", f"Gain in {quantity}" if relative else quantity[:1].upper() + quantity[1:])
         for name, points in methods.items():
             start = points[0] if relative else 0
             axes.plot(
@@ -120,7 +122,7 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
                 **_line(evaluation, name),
             )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        yield _chart(
+        yield finished(
             axes, f"{stage}: {quantity}", "From the first fold's training people. A flat end has converged."
         )
 
@@ -131,17 +133,17 @@ def _least_far(evaluation: Evaluation) -> float:
     return 10.0 ** -np.clip(np.floor(np.log10(pairs)), 1, 5)
 
 
-def _axes(x_label: str, y_label: str) -> Axes:
+def new_axes(x_label: str, y_label: str) -> Axes:
     return Figure(figsize=(5.4, 3.9), layout="constrained").add_subplot(xlabel=x_label, ylabel=y_label)
 
 
 def _line(evaluation: Evaluation, name: str) -> dict[str, Any]:
     """A method looks the same in every chart."""
-    dash, colour = divmod(list(evaluation.assessments).index(name), len(_COLOURS))
-    return {"label": name, "color": _COLOURS[colour], "linestyle": _DASHES[dash % len(_DASHES)]}
+    dash, colour = divmod(list(evaluation.assessments).index(name), len(COLOURS))
+    return {"label": name, "color": COLOURS[colour], "linestyle": DASHES[dash % len(DASHES)]}
 
 
-def _chart(axes: Axes, title: str, reading: str) -> Chart:
+def finished(axes: Axes, title: str, reading: str) -> Chart:
     figure, text = axes.figure, io.StringIO()
     assert isinstance(figure, Figure)
     names = axes.get_legend_handles_labels()[1]

@@ -29,10 +29,14 @@ def write_table(evaluation: Evaluation, path: str | Path) -> None:
         raise InputError(f"Cannot tell what kind of table {path} should be. End its name with .csv or .tex.")
     if suffix == ".csv":
         write_csv(path, ["method", "dim", "a", "b", "figure", "value", "low", "high"], _csv_rows(evaluation))
-        return
-    tables = "\n".join(map(_latex_table, result_tables(evaluation)))
+    else:
+        write_latex(result_tables(evaluation), path)
+
+
+def write_latex(tables: list[ResultTable], path: str | Path) -> None:
+    text = "\n".join(["% Needs \\usepackage{booktabs}", *map(_latex_table, tables)])
     with replacing(path) as draft:
-        draft.write_text(f"% Needs \\usepackage{{booktabs}}\n{tables}", encoding="utf-8", errors="replace")
+        draft.write_text(text, encoding="utf-8", errors="replace")
 
 
 def _csv_rows(evaluation: Evaluation) -> Iterator[list[object]]:

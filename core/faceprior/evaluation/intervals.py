@@ -109,7 +109,7 @@ class Resampling:
 
     def curves(self, matched: PairSample, mismatched: PairSample) -> Steps[tuple[Array, Array]]:
         """FAR and VR (thresholds, 1 + REPLICATES), at a few hundred thresholds that cover both tails."""
-        marks = [_marks(matched.scores), -_marks(-mismatched.scores), [np.inf, -np.inf]]
+        marks = [_marks(matched.scores), -_marks(-mismatched.scores), np.array([np.inf, -np.inf])]
         thresholds = np.unique(np.concatenate(marks))[::-1]
         far = yield from self.accepted(mismatched, thresholds, same=False)
         vr = yield from self.accepted(matched, thresholds, same=True)

@@ -78,18 +78,17 @@ class Embedded:
 
     def counts(self) -> tuple[int, int]:
         """The numbers of matched and of mismatched pairs."""
-        matched, everyone = _pairs_within(self.people), len(self) * (len(self) - 1) // 2
+        matched, everyone = pairs_within(self.people), len(self) * (len(self) - 1) // 2
         if self.across is not None:
-            matched -= _pairs_within(self.people * (self.across.max(initial=0) + 1) + self.across)
-            everyone -= _pairs_within(self.across)
+            matched -= pairs_within(self.people * (self.across.max(initial=0) + 1) + self.across)
+            everyone -= pairs_within(self.across)
         return matched, everyone - matched
 
     def listed(self, a: Array, b: Array, *, same: bool) -> Steps[PairSample]:
         """The pairs of one kind at positions `a` and `b`."""
         scores = np.empty(len(a), self.vectors.dtype)
         step = max(1, 2**18 // self.vectors.shape[1])
-        for start in range(0, len(a), step):
-            part = slice(start, start + step)
+        for part in _runs(0, len(a), step):
             scores[part] = self.model.compare_pairs(self.vectors[a[part]], self.vectors[b[part]])
             yield Step(STAGE)
         scores[~(self.found[a] & self.found[b])] = -np.inf if same else np.inf
@@ -103,9 +102,8 @@ class Embedded:
                 "Use more folds, or fewer images of each person."
             )
         parts = []
-        for start in range(0, len(self), _STRIP):
-            a = slice(start, min(start + _STRIP, len(self)))
-            b = slice(start, int(np.searchsorted(self.people, self.people[a.stop - 1], "right")))
+        for a in _runs(0, len(self), _STRIP):
+            b = slice(a.start, int(np.searchsorted(self.people, self.people[a.stop - 1], "right")))
             wanted = (self.people[a, None] == self.people[b]) & self._paired(a, b)
             i, j = np.nonzero(wanted)
             parts.append(PairSample.of(self.rows[a][i], self.rows[b][j], self.block(a, b, -np.inf)[wanted]))
@@ -118,15 +116,13 @@ class Embedded:
 
     def mismatched_tiles(self) -> Iterator[tuple[slice, slice, Array]]:
         """Blocks that hold the score of every mismatched pair once, and NaN elsewhere."""
-        strips = [slice(start, min(start + TILE, len(self))) for start in range(0, len(self), TILE)]
-        for index, a in enumerate(strips):
-            for b in strips[index:]:
-                scores = self.block(a, b, np.inf)
-                if self.across is not None:
-                    np.putmask(scores, self.across[a, None] == self.across[b], np.nan)
-                if self.people[a.stop - 1] >= self.people[b.start]:
-                    np.putmask(scores, self.people[a, None] >= self.people[b], np.nan)
-                yield a, b, scores
+        for a, b in _upper_triangle(len(self)):
+            scores = self.block(a, b, np.inf)
+            if self.across is not None:
+                np.putmask(scores, self.across[a, None] == self.across[b], np.nan)
+            if self.people[a.stop - 1] >= self.people[b.start]:
+                np.putmask(scores, self.people[a, None] >= self.people[b], np.nan)
+            yield a, b, scores
 
     def random_mismatched(self, draws: int) -> Steps[PairSample]:
         """The mismatched pairs among `draws` random ones. They are the same for every model."""
@@ -147,7 +143,21 @@ class Embedded:
         return later if self.across is None else later & (self.across[a, None] != self.across[b])
 
 
-def _pairs_within(groups: Array) -> int:
+def _runs(start: int, stop: int, length: int) -> list[slice]:
+    return [slice(first, min(first + length, stop)) for first in range(start, stop, length)]
+
+
+def _upper_triangle(size: int) -> Iterator[tuple[slice, slice]]:
+    """Tiles that cover it, cut finer along the diagonal so that little below it is scored."""
+    for rows in _runs(0, size, TILE):
+        yield from (
+            (strip, slice(strip.start, rows.stop)) for strip in _runs(rows.start, rows.stop, 2 * _STRIP)
+        )
+        yield from ((rows, columns) for columns in _runs(rows.stop, size, TILE))
+
+
+def pairs_within(groups: Array) -> int:
+    """The number of pairs of rows that are in one group."""
     sizes = np.unique(groups, return_counts=True)[1]
     return int(sizes @ (sizes - 1)) // 2
 
@@ -158,9 +168,9 @@ def embed(model: PairModel, dataset: Dataset, rows: Array, dtype: type | None = 
     people = np.unique(dataset.identities[rows], return_inverse=True)[1].astype(np.int32)
     order = np.argsort(people, kind="stable")
     rows, parts = rows[order], []
-    for start in range(0, len(rows), TILE):
+    for part in _runs(0, len(rows), TILE):
         yield Step(STAGE)
-        parts.append(np.asarray(model.embed(dataset.features[rows[start : start + TILE]]), dtype))
+        parts.append(np.asarray(model.embed(dataset.features[rows[part]]), dtype))
     vectors, found = np.concatenate(parts), dataset.found[rows]
     vectors[~found] = vectors[found.argmax()]  # their features mean nothing
     if not np.isfinite(vectors).all():

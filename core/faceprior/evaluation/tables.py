@@ -66,7 +66,7 @@ def main_table(evaluation: Evaluation) -> ResultTable:
     ]
     uncertainty = {
         "holdout": "Rates are in percent, with 95% intervals from resampling the test people.",
-        "lfw": "Rates are in percent: accuracy ± its standard error, the rest with 95% intervals over people.",
+        "lfw": "Rates are in percent: accuracy ± its standard error, others with 95% intervals over people.",
         "blufr": "Rates are in percent, with the mean ± the standard deviation in brackets.",
     }
     notes = [uncertainty[setup.protocol], *setup.notes]

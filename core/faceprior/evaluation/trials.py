@@ -15,7 +15,7 @@ from faceprior.evaluation.all_pairs import Tally, low_far_curve
 from faceprior.evaluation.assessment import Assessment, assess_all_pairs, assess_tally, vr_name
 from faceprior.evaluation.intervals import Estimate, Resampling
 from faceprior.evaluation.metrics import Curve, detection_and_identification
-from faceprior.evaluation.scoring import STAGE, TILE, Embedded, PairSample, embed
+from faceprior.evaluation.scoring import STAGE, TILE, Embedded, PairSample, embed, pairs_within
 from faceprior.models.base import PairModel
 
 BLUFR_VR_FAR = 0.001
@@ -49,8 +49,7 @@ class Trial(ABC):
 
     def pair_counts(self) -> tuple[int, int]:
         """The numbers of matched and of mismatched pairs."""
-        sizes = np.unique(self.dataset.identities[self.test], return_counts=True)[1]
-        matched = int(sizes @ (sizes - 1)) // 2
+        matched = pairs_within(self.dataset.identities[self.test])
         return matched, len(self.test) * (len(self.test) - 1) // 2 - matched
 
     def scores(self, model: PairModel) -> Steps[tuple[Array, Iterator[Array]]]:
