@@ -1,0 +1,1 @@
+"""What there is to see inside trained models, as plain arrays."""

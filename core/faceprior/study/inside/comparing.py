@@ -1,0 +1,63 @@
+"""Runs side by side, points on an error curve, and BJB's weightings as curves."""
+
+from dataclasses import replace
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from faceprior.base.arrays import Array
+from faceprior.evaluation.metrics import Curve
+from faceprior.evaluation.results import Evaluation
+from faceprior.models import weightings
+from faceprior.models.registry import METHODS
+from faceprior.study.study import Run
+
+BOOTSTRAPPED = tuple(name for name, method in METHODS.items() if method.home.startswith("bootstrapping"))
+_EDGE = 1e-9  # rates of 0 and 1 have no normal deviate
+
+
+class OperatingPoint(NamedTuple):
+    far: float
+    vr: float
+    threshold: float
+
+    @classmethod
+    def at(cls, curve: Curve, far: float) -> "OperatingPoint":
+        """The point that accepts the most without passing `far`."""
+        index = max(0, int(np.searchsorted(curve.far, far * (1 + _EDGE), "right")) - 1)
+        return cls(float(curve.far[index]), float(curve.vr[index]), float(curve.thresholds[index]))
+
+
+def differing_methods(run: Run, other: Run) -> list[str]:
+    """Those of `other` whose model is not also in `run`."""
+    return [method for method in other.verifiers if not run.is_current(method, other.settings)]
+
+
+def share_a_test(run: Run, other: Run) -> bool:
+    """Whether both were tested on the same draws of the same people, as a paired test needs."""
+    return run.settings.seed == other.settings.seed and np.array_equal(run.test_rows, other.test_rows)
+
+
+def side_by_side(run: Run, other: Run, names: dict[str, str]) -> Evaluation:
+    """The evaluation of `run`, and those methods of `other` that `names` gives a new name."""
+    assert run.evaluation is not None and other.evaluation is not None
+    added = {name: other.evaluation.assessments[method] for method, name in names.items()}
+    return replace(run.evaluation, assessments=run.evaluation.assessments | added)
+
+
+def normal_deviates(rates: ArrayLike) -> Array:
+    """The scale of a DET plot's axes."""
+    return np.vectorize(NormalDist().inv_cdf, otypes=[float])(np.clip(rates, _EDGE, 1 - _EDGE))
+
+
+def weighting_curves() -> tuple[Array, dict[str, Array]]:
+    """ξ against a pair's distance or, for confusion, against that of both its faces. 1 is typical."""
+    x = np.linspace(0.5, 2.5, 81)
+    return x, {
+        "constant": weightings.constant(x),
+        "confusion": weightings.confusion(x, x),
+        "apac": weightings.apac(x),
+        "pow": weightings.power(x),
+    }

@@ -1,0 +1,61 @@
+"""A trained model, joined to the people and photos that it learned from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.data.dataset import Dataset
+from faceprior.models.prior.subspaces import Subspaces
+from faceprior.study.study import Run
+from faceprior.study.verifier import Verifier
+
+PRIORS = {"prior": "Tied prior", "prior-paper": "Published prior"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A model from a file has no `run` and no `dataset`."""
+
+    verifier: Verifier
+    run: Run | None = None
+    dataset: Dataset | None = None
+
+    @property
+    def method(self) -> str:
+        return self.verifier.method
+
+    @property
+    def is_fused(self) -> bool:
+        return hasattr(self.verifier.model, "models_")
+
+    @property
+    def model(self) -> Any:
+        """Of a fused model, that of the first feature."""
+        return getattr(self.verifier.model, "models_", [self.verifier.model])[0]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return getattr(self.model, "settings_", {})
+
+    @property
+    def subspaces(self) -> Subspaces | None:
+        return getattr(self.model, "subspaces_", None)
+
+    def name(self, person: int) -> str:
+        return str(self.verifier.people[person])
+
+    def person(self, name: str | None) -> int | None:
+        """The model's code for someone whom it was trained on."""
+        found = np.flatnonzero(self.verifier.people == name)
+        return int(found[0]) if len(found) else None
+
+    def dataset_rows(self, training_rows: Array) -> Array | None:
+        return self.run.train_rows[training_rows] if self.run else None
+
+    def conditions(self, training_rows: Array) -> dict[str, Array]:
+        rows = self.dataset_rows(training_rows)
+        if self.dataset is None or rows is None:
+            return {}
+        return {name: column[rows] for name, column in self.dataset.conditions.items()}

@@ -1,0 +1,86 @@
+"""A run's models, fitted again at each value of one setting."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from faceprior.base.arrays import Array
+from faceprior.base.steps import Steps, about
+from faceprior.data.dataset import Dataset
+from faceprior.evaluation.intervals import Estimate
+from faceprior.evaluation.protocols import assess
+from faceprior.evaluation.splits import holdout_folds, training_set
+from faceprior.models import registry
+from faceprior.models.base import PairModel
+from faceprior.models.training import TrainingSet
+from faceprior.study.inside.subject import Subject
+from faceprior.study.study import Run, Study
+from faceprior.study.training import create_model
+
+DIMS = (8, 16, 32, 64, 128, 256)
+VALUES = {"n_components": (1, 2, 3, 4, 6, 8), "n_views": (2, 3, 4, 5)}  # L and c
+
+Figures = dict[str, Estimate]
+Point = tuple[str, int, Figures]  # a method, a value of the setting, and what it gave
+
+
+def dimensions_to_try(run: Run, methods: Sequence[str]) -> list[tuple[str, int]]:
+    """The methods that have a dimension, with each size that the data allows and the run has not tried."""
+    done = run.evaluation.sweeps if run.evaluation else {}
+    wanted = []
+    for method in methods:
+        if "dim" in registry.create(method).get_params():
+            most = min(len(run.train_rows) - 1, run.verifiers[method].model.n_features_in_)
+            dims = [dim for dim in DIMS if dim <= most] or [most]
+            wanted += [(method, dim) for dim in dims if str(dim) not in done.get(method, {})]
+    return wanted
+
+
+def sweep_dimension(
+    study: Study, run: Run, wanted: Sequence[tuple[str, int]], show: Callable[[Point], object]
+) -> Steps[None]:
+    """On the run's test people, as `evaluate --dims` does. `show` gets each point when it is known."""
+    data = (yield from study.described(run.settings)).dataset
+    training = training_set(data, run.train_rows, run.settings.condition or None)
+    for method, dim in wanted:
+        model = create_model(method, data, replace(run.settings, dim=dim))
+        figures = yield from about(f"{method}, {dim}", _tested(model, training, data, run.test_rows, run))
+        show((method, dim, figures))
+
+
+def with_dimension(study: Study, run: Run, point: Point) -> Study:
+    """The study, with one more point in a run's sweep."""
+    assert run.evaluation is not None
+    method, dim, figures = point
+    points = run.evaluation.sweeps.get(method, {}) | {str(dim): figures}
+    swept = replace(run, evaluation=replace(run.evaluation, sweeps=run.evaluation.sweeps | {method: points}))
+    return replace(study, runs=tuple(swept if each is run else each for each in study.runs))
+
+
+def sweep_setting(
+    study: Study, subject: Subject, setting: str, show: Callable[[Point], object]
+) -> Steps[None]:
+    """L or c, on a quarter of the training people, so that choosing from it leaves the test fair.
+
+    Named views would fix c, so its sweep groups each person's images by appearance.
+    """
+    run = subject.run
+    assert run is not None
+    data = (yield from study.described(run.settings)).dataset
+    held = run.train_rows[holdout_folds(data.identities[run.train_rows], seed=run.settings.seed)[0]]
+    condition = None if setting == "n_views" else run.settings.condition or None
+    training = training_set(data, np.setdiff1d(run.train_rows, held), condition)
+    for value in VALUES[setting]:
+        model = subject.model.clone(**subject.settings | {setting: value})
+        if subject.is_fused:
+            model = subject.verifier.model.clone(model=model)
+        figures = yield from about(subject.method, _tested(model, training, data, held, run))
+        show((subject.method, value, figures))
+
+
+def _tested(model: PairModel, training: TrainingSet, data: Dataset, rows: Array, run: Run) -> Steps[Figures]:
+    yield from model.fit_steps(training)
+    condition, seed = run.settings.condition or None, run.settings.seed
+    evaluation = yield from assess({"model": model}, data, rows, condition=condition, seed=seed)
+    return evaluation.assessments["model"].figures

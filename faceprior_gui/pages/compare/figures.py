@@ -1,0 +1,14 @@
+"""The figures of an evaluation that can be plotted in percent."""
+
+from faceprior.evaluation.results import Evaluation
+from faceprior.evaluation.tables import figure_title
+
+
+def rates(evaluation: Evaluation) -> list[str]:
+    """The headline comes first."""
+    names = [name for name in evaluation.figure_names if "cllr" not in name]
+    return sorted(names, key=lambda name: name != evaluation.headline)
+
+
+def axis_title(figure: str) -> str:
+    return f"{figure_title(figure)} (%)"

@@ -1,0 +1,132 @@
+"""The methods' figures with their intervals, and the paired test against the best."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceprior.evaluation.export import write_table
+from faceprior.evaluation.results import Evaluation, is_error
+from faceprior.evaluation.tables import comparison_table, figure_title, main_table
+from faceprior.study.inside.comparing import differing_methods, share_a_test, side_by_side
+from faceprior.study.study import Run
+from faceprior_gui import theme
+from faceprior_gui.dialogs import ask_where_to_save
+from faceprior_gui.pages.compare.figures import axis_title, rates
+from faceprior_gui.pages.inside.marks import Drawn, padded, whiskers
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.tables import TableCard
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Choice, Segmented, label, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.compare.page import ComparePage
+
+TEST, ALL = "Paired test", "All figures"
+
+
+class ResultsCard(TableCard):
+    evaluation: Evaluation
+
+    def ask_to_save(self) -> None:
+        kinds = {".csv": "CSV data", ".tex": "LaTeX tables"}
+        if path := ask_where_to_save(self, "Export results", "results", kinds):
+            write_table(self.evaluation, path)
+
+
+class RankingSection(Section["ComparePage"]):
+    page: "ComparePage"
+    shows_two_runs = True
+
+    def build(self) -> None:
+        self.table, self.mode = ResultsCard("Results", ""), Segmented([TEST, ALL])
+        self.notes = label(role="caption", tone="muted", wrap=True)
+        self.table.add_tool(self.mode)
+        self.table.body.addWidget(self.notes)
+        self.intervals, self.figure = PlotCard("Intervals", "", "EER (%)", "Method"), Choice("Figure")
+        self.intervals.add_tool(self.figure)
+        self.intervals.plot.box.invertY()
+        self._listed, self._drawn = Drawn(), Drawn()
+        self.table.view.picked.connect(self._pick)
+        self.intervals.plot.clicked.connect(
+            lambda x, y: self._pick(int(np.clip(round(y), 0, len(self._names) - 1)))
+        )
+        self.page.watch(self.mode.changed, self.figure.changed)
+        self.setLayout(row((self.table, 13), (self.intervals, 8)))
+
+    def refresh(self) -> None:
+        run, other = self.state.run, self.page.other_run
+        if self.page.evaluation_or_empty("which method wins") is None or run is None:
+            return
+        stale = {method for method in run.verifiers if self.state.is_stale(run, method)}
+        if self._listed.changed(run, other, stale, self.mode.value):
+            self._list(run, other, stale)
+        if self.state.method in self._names:
+            self.table.view.choose(self._names.index(self.state.method))
+        self.intervals.setVisible(self.mode.value == TEST)
+        if self._drawn.changed(self.table.evaluation, self.figure.value):
+            self._draw_intervals(self.table.evaluation, self.figure.value)
+
+    def _list(self, run: Run, other: Run | None, stale: set[str]) -> None:
+        assert run.evaluation is not None
+        earlier = (
+            {method: self.page.earlier(method) for method in differing_methods(run, other)} if other else {}
+        )
+        self.table.evaluation = whole = side_by_side(run, other, earlier) if other else run.evaluation
+        tested = whole if other and share_a_test(run, other) else run.evaluation
+        self._methods = {name: name for name in run.verifiers} | {name: m for m, name in earlier.items()}
+        figure, best = whole.headline, tested.best(tested.headline)
+        self._names = sorted(
+            whole.assessments, key=lambda name: whole.assessments[name].figures[figure].value
+        )
+        self.figure.set_options({name: figure_title(name) for name in rates(whole)})
+        main, test = main_table(whole), comparison_table(tested)
+        figures, findings = ({cells[0].text: cells[1:] for cells in table.rows} for table in (main, test))
+        lines, header = [], main.header if self.mode.value == ALL else [*main.header[:2], *test.header[1:]]
+        for name in self._names:
+            untested = (
+                "best"
+                if name == best
+                else "too few people"
+                if name in tested.assessments
+                else "other test people"
+            )
+            cells = (
+                figures[name]
+                if self.mode.value == ALL
+                else [figures[name][0], *findings.get(name, ["", "", untested])]
+            )
+            lines.append([f"{name} (stale)" if name in stale else name, *cells])
+        self.table.fill(header, lines, [theme.method_series(self._methods[name]) for name in self._names])
+        setup = whole.setup
+        pairs = f"{setup.matched_pairs:,} matched and {setup.mismatched_pairs:,} mismatched pairs"
+        self.table.set_text(
+            f"{best} has the lowest {figure_title(tested.headline)}".replace("Cross", "cross"),
+            f"Tested on {pairs} of {setup.test_people:,} people whom no model has seen.",
+        )
+        self.notes.setText(" ".join(main.notes if self.mode.value == ALL else [main.notes[0], *test.notes]))
+
+    def _draw_intervals(self, evaluation: Evaluation, figure: str) -> None:
+        plot, ends = self.intervals.plot, []
+        better = "Left" if is_error(figure) else "Right"
+        self.intervals.set_text(
+            hint=f"{better} is better. Lines that overlap may still differ in the paired test."
+        )
+        plot.erase()
+        plot.set_axes(axis_title(figure), "Method")
+        for place, name in enumerate(self._names):
+            estimate, colour = (
+                evaluation.assessments[name].figures[figure],
+                theme.method_series(self._methods[name]),
+            )
+            low, high = 100 * np.array(estimate.interval or (estimate.value, estimate.value))
+            whiskers(plot, np.array([[low, place]]), np.array([[high, place]]), theme.colour(colour, 0.5), 3)
+            point = plot.points(100 * estimate.value, place, colour, size=10, alpha=1)
+            plot.record(name, point, **{axis_title(figure): 100 * estimate.value, "low": low, "high": high})
+            ends += [low, high]
+        plot.set_ticks(y=self._names)
+        plot.set_range(padded(ends, 0.04, 0.04), (-0.5, len(self._names) - 0.5))
+
+    def _pick(self, place: int) -> None:
+        name = self._names[place]
+        if name == self._methods[name]:
+            self.state.choose_method(name)

@@ -1,0 +1,1 @@
+"""What the four pages that look inside models have in common."""

@@ -1,0 +1,80 @@
+"""A card of pairs of faces, a page at a time. Picking one selects it on every page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from faceprior.base.arrays import Array
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.blending import as_seen
+from faceprior_gui.pages.inside.marks import signed
+from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
+from faceprior_gui.state import State
+from faceprior_gui.widgets import FaceView, IconButton, button
+
+SIDE = 62
+
+
+class PairView(FaceView):
+    mirrored: Sequence[bool] = (False, False)
+
+    def images(self) -> tuple[QImage | None, ...]:
+        return tuple(map(as_seen, super().images(), self.mirrored))
+
+
+class PairsCard(ShelfCard[PairView]):
+    """Without photos, the pairs still show who is in them."""
+
+    def __init__(self, state: State, title: str, hint: str, tone: theme.Colour = "muted") -> None:
+        self.state, self._tone = state, tone
+        super().__init__(title, hint, self._view, SIDE)
+        self.rows = self._mirrored = np.empty((0, 2), int)
+        self._scores: Array | None = None
+        self._first = 0
+        self.verify = button("Verify this pair", lambda: state.show_page("verify"), "quiet")
+        self.back = IconButton("caret-left", "Previous pairs", lambda: self._turn(-1))
+        self.forward = IconButton("caret-right", "Next pairs", lambda: self._turn(1))
+        for tool in (self.verify, self.back, self.forward):
+            self.add_tool(tool)
+        self.shelf.resized.connect(self._fill)
+
+    def show_pairs(
+        self, rows: Array | None, none: str, scores: Array | None = None, mirrored: Array | None = None
+    ) -> None:
+        """`rows` (k, 2) of the dataset, or None for a model file. `none` is what to say if there are none."""
+        known = self.rows[:0] if rows is None else rows
+        if not np.array_equal(known, self.rows):
+            self._first = 0
+        self.rows, self._scores = known, scores
+        self._mirrored = np.zeros_like(known) if mirrored is None else mirrored
+        self.say(why_no_faces(self.state, from_file=True) if rows is None else "" if len(rows) else none)
+        self._fill()
+
+    def _view(self, place: int) -> PairView:
+        view = PairView(self.state.thumbnails, SIDE, count=2)
+        view.clicked.connect(lambda: self.state.select_pair(*view.rows))
+        return view
+
+    def _turn(self, direction: int) -> None:
+        self._first = max(0, self._first + direction * self.shelf.capacity)
+        self._fill()
+
+    def _fill(self) -> None:
+        dataset = self.state.dataset
+        if dataset is None or self.rows.max(initial=0) >= len(dataset):  # a refresh is on its way
+            self.rows = self.rows[:0]
+        places = range(self._first, min(self._first + self.shelf.capacity, len(self.rows)))
+        for place, view in zip(places, self.shelf.hold(len(places)), strict=True):
+            view.mirrored = self._mirrored[place].tolist()
+            view.set_rows(*self.rows[place], caption=self._caption(place), tone=self._tone)
+            view.set_marked(view.rows == self.state.pair)
+        self.back.setEnabled(self._first > 0)
+        self.forward.setEnabled(places.stop < len(self.rows))
+        marked = any(view.marked for view in self.shelf.pictures)
+        self.verify.setVisible(marked and not why_no_faces(self.state, from_file=False))
+
+    def _caption(self, place: int) -> str:
+        assert self.state.dataset is not None
+        names = ", ".join(dict.fromkeys(self.state.dataset.identities[self.rows[place]].tolist()))
+        return names if self._scores is None else f"{names}  {signed(self._scores[place])}"

@@ -1,0 +1,133 @@
+"""The matched and the mismatched mixture side by side: ellipses over their pairs."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from faceprior.study.inside.mixtures import Mixture
+from faceprior.study.inside.subject import PRIORS, Subject
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.marks import Drawn, named, nearest, padded, rename, ring
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
+from faceprior_gui.pages.mixture.mean_faces import MeanFaces
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.plots.canvas import ellipse_outline
+from faceprior_gui.widgets import Choice, button, column, label, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.mixture.page import MixturePage
+
+SIDE = 54
+MAX_POINTS = 1500
+WHO = {"matched": "one person", "mismatched": "two people"}
+
+
+class BothSection(Section["MixturePage"]):
+    page: "MixturePage"
+
+    def build(self) -> None:
+        self.across, self.up = Choice("Horizontal axis"), Choice("Vertical axis")
+        self.cards = {kind: MixtureCard(self.page, kind) for kind in WHO}
+        self.summary, self._axes = label(role="caption", tone="muted"), Drawn(themed=False)
+        self.summary.setMinimumWidth(1)
+        self.page.watch(self.across.changed, self.up.changed)
+        controls = row(named("Across", self.across), named("Up", self.up), None, self.summary)
+        self.setLayout(column(controls, (row(*((card, 1) for card in self.cards.values())), 1)))
+
+    def refresh(self) -> None:
+        subject, mixtures = self.page.subject, self.page.mixtures
+        assert subject is not None
+        names = mixtures["matched"].axes
+        if self._axes.changed(names):
+            for choice, first in ((self.across, 0), (self.up, len(names) // 2)):
+                choice.set_options(dict(enumerate(names)))
+                choice.set_value(first)
+        count = len(mixtures["matched"].components)
+        is_jb = count == 1 and subject.method == "prior"
+        self.summary.setText(
+            "L = 1: one Gaussian for all conditions, so only identity tells the two apart." * is_jb
+        )
+        axes = [self.across.value, self.up.value]
+        outlines = [
+            ellipse_outline(*m.marginal(n, axes)).T for m in mixtures.values() for n in m.heaviest_first
+        ]
+        everything = np.concatenate([*(mixture.points[:, axes] for mixture in mixtures.values()), *outlines])
+        for kind, card in self.cards.items():
+            card.draw(subject, mixtures[kind], axes)
+            card.plot.set_range(*(padded(values, 0.02, 0.02) for values in everything.T))
+
+
+class MixtureCard(PlotCard):
+    """Under the plot are the mean faces of the heaviest components."""
+
+    def __init__(self, page: "MixturePage", kind: str) -> None:
+        hint = f"A point is two photos of {WHO[kind]}, and an ellipse a component. Click either."
+        super().__init__("", hint, "First face", "Second face")
+        self.page, self.kind, self._drawn = page, kind, Drawn()
+        self.faces = Shelf(self._mean_faces, SIDE)
+        self.faces.setFixedHeight(self.faces.minimumHeight())
+        self.faces.resized.connect(page.invalidate)
+        self.body.addWidget(self.faces)
+        self.add_tool(button("See its pairs", self._open, "quiet"))
+        self.plot.clicked.connect(self._pick)
+
+    def draw(self, subject: Subject, mixture: Mixture, axes: list[int]) -> None:
+        chosen, plot, state = self.page.chosen[self.kind], self.plot, self.page.state
+        self.faces.setVisible(not why_no_faces(state, from_file=subject.run is None))
+        if not self._drawn.changed(mixture, axes, chosen, state.pair, self.faces.capacity):
+            return
+        self.set_text(f"{PRIORS[subject.method]}: {self.kind} pairs")
+        self._mixture, self._points = mixture, mixture.points[:MAX_POINTS, axes]
+        self._rows = subject.dataset_rows(mixture.pairs.rows[:MAX_POINTS])
+        plot.erase()
+        plot.set_axes(*(mixture.axes[axis] for axis in axes))
+        inside, name = (
+            mixture.assignment[:MAX_POINTS] == chosen,
+            f"Component {mixture.components[chosen].name}",
+        )
+        plot.points(*self._points[inside].T, self.kind, name, size=5, alpha=0.7).setZValue(1)
+        if not inside.all():
+            plot.points(*self._points[~inside].T, "faint", "Other components", size=4, alpha=0.55)
+        for number, component in enumerate(mixture.components):
+            share = component.weight / mixture.gaussians.weights.max()
+            colour = theme.colour(self.kind, 1 if number == chosen else 0.15 + 0.5 * share)
+            outline = plot.ellipse(
+                *mixture.marginal(number, axes), colour, width=2 if number == chosen else 1
+            )
+            rename(plot, outline, f"Outline of {component.name}")
+            outline.setZValue(2)
+        if self._rows is not None and state.pair and (picked := (self._rows == state.pair).all(axis=1)).any():
+            ring(plot, *self._points[picked].T)
+        self._show_mean_faces(subject, mixture, chosen)
+
+    def _show_mean_faces(self, subject: Subject, mixture: Mixture, chosen: int) -> None:
+        self._shelved = mixture.heaviest_first[: self.faces.capacity]
+        if chosen not in self._shelved:
+            self._shelved[-1] = chosen
+        for picture, number in zip(self.faces.hold(len(self._shelved)), self._shelved, strict=True):
+            component = mixture.components[number]
+            picture.set_faces(
+                subject, *component.averaged, caption=f"{component.name} · {component.weight:.0%}"
+            )
+            picture.set_marked(number == chosen)
+
+    def _mean_faces(self, place: int) -> MeanFaces:
+        picture = MeanFaces(self.page.state.thumbnails, SIDE)
+        picture.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        picture.setCursor(Qt.CursorShape.PointingHandCursor)
+        picture.setToolTip("The mean faces of this component, and its weight")
+        picture.clicked.connect(lambda: self.page.choose(self.kind, self._shelved[place]))
+        return picture
+
+    def _open(self) -> None:
+        self.page.kind = self.kind
+        self.page.open_section("Components")
+
+    def _pick(self, x: float, y: float) -> None:
+        if len(self._points):
+            index = nearest(self.plot, *self._points.T, x, y)
+            self.page.choose(self.kind, int(self._mixture.assignment[index]))
+            if self._rows is not None:
+                self.page.state.select_pair(*self._rows[index])

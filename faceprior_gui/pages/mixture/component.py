@@ -1,0 +1,84 @@
+"""The table of components, and one component as its pairs, mean faces and spectrum."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceprior.study.inside.mixtures import Component, Faces, Mixture, commonest
+from faceprior.study.inside.subject import Subject
+from faceprior_gui.pages.inside.marks import Drawn
+from faceprior_gui.pages.inside.pairs import PairsCard
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
+from faceprior_gui.pages.inside.tables import TableCard
+from faceprior_gui.pages.mixture.mean_faces import MeanFaces
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Segmented, column, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.mixture.page import MixturePage
+
+SIDE = 100
+FLOOR = 1e-6  # of the largest eigenvalue: the rest are rounding
+
+
+class ComponentSection(Section["MixturePage"]):
+    page: "MixturePage"
+
+    def build(self) -> None:
+        page = self.page
+        self.table = TableCard("Components", "The heaviest come first. Choose one to see its faces.")
+        self.kind = Segmented({"matched": "Matched", "mismatched": "Mismatched"})
+        self.table.add_tool(self.kind)
+        self.kind.changed.connect(lambda kind: page.choose(kind, page.chosen[kind]))
+        self.table.view.picked.connect(lambda at: page.choose(page.kind, self._order[at]))
+        self.pairs = PairsCard(
+            self.state, "", "The most typical come first, mirrored where the model mirrors them."
+        )
+        self.means = ShelfCard(
+            "Mean faces", "Of some of its pairs.", lambda _: MeanFaces(self.state.thumbnails, SIDE, 1), SIDE
+        )
+        hint = "A steep curve means that a few directions hold most of the variation."
+        self.spectrum = PlotCard("Covariance spectrum", hint, "Direction, by rank", "Variance", log_y=True)
+        self._listed, self._drawn = Drawn(), Drawn()
+        below = row((self.means, 3), (self.spectrum, 5))
+        self.setLayout(row((self.table, 7), (column((self.pairs, 1), (below, 1)), 13)))
+
+    def refresh(self) -> None:
+        subject, kind, component = self.page.subject, self.page.kind, self.page.component
+        assert subject is not None
+        mixture = self.page.mixtures[kind]
+        self.kind.set_value(kind)
+        if self._listed.changed(mixture):
+            self._list(subject, mixture)
+        self.table.view.choose(self._order.index(self.page.chosen[kind]))
+        rows, mirrored = (part[component.members] for part in mixture.pairs)
+        self.pairs.set_text(f"{kind.capitalize()} pairs of component {component.name}")
+        none = "None of the pairs drawn falls in this component. Choose a heavier one."
+        self.pairs.show_pairs(subject.dataset_rows(rows), none, mirrored=mirrored)
+        self.means.say(why_no_faces(self.state, from_file=subject.run is None))
+        if self._drawn.changed(component):
+            sides = zip(self.means.shelf.hold(2), component.averaged, ("First", "Second"), strict=True)
+            for picture, faces, side in sides:
+                picture.set_faces(subject, faces, caption=f"{side} face")
+            self._draw_spectrum(component)
+
+    def _list(self, subject: Subject, mixture: Mixture) -> None:
+        self._order, lines = mixture.heaviest_first, []
+        for component in (mixture.components[number] for number in self._order):
+            rows, mirrored = (part[component.members] for part in mixture.pairs)
+            views = [commonest(subject, Faces(rows[:, side], mirrored[:, side])) for side in (0, 1)]
+            lines.append(
+                [component.name, f"{component.weight:.1%}", len(rows), " + ".join(filter(None, views))]
+            )
+        header = ["No.", "Weight", "Pairs", "Mostly"][: 4 if any(line[3] for line in lines) else 3]
+        self.table.fill(header, [line[: len(header)] for line in lines])
+
+    def _draw_spectrum(self, component: Component) -> None:
+        plot = self.spectrum.plot
+        plot.erase()
+        plot.x_axis.whole = True
+        for number, (name, values) in enumerate(component.spectra.items()):
+            kept = values[values > FLOOR * values[0]]
+            colour = "muted" if name.startswith("Noise") else self.page.kind
+            plot.curve(np.arange(len(kept)) + 1, kept, colour, name, dashed=number > 1)

@@ -1,0 +1,135 @@
+"""Everyone's roles at a glance, and how many dimensions people share."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+
+from faceprior.models.prior.segmentation import DELTA, Role
+from faceprior.models.prior.subspaces import Subspaces
+from faceprior.study.inside.latents import everyones_least_relevance, everyones_roles, shared_counts
+from faceprior.study.inside.subject import Subject
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.marks import short, whiskers
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
+from faceprior_gui.pages.subspace.weights import add_role_keys, delta_slider
+from faceprior_gui.plots import PlotCard, pen
+from faceprior_gui.widgets import FaceView, Segmented, button, column, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.subspace.page import SubspacePage
+
+MAX_NAMES, MAX_RULED = 16, 90  # people
+SIDE = 60
+
+
+class EveryoneSection(Section["SubspacePage"]):
+    page: "SubspacePage"
+    shows_two_runs = True
+
+    def build(self) -> None:
+        hint = "Each row is a person, with those who share the most on top. Click a row to select them."
+        self.map = PlotCard("Everyone's dimensions", hint, "Latent dimension", "Person")
+        self.mode, self.delta = Segmented(["Roles", "Weights"]), delta_slider(self.page.set_delta)
+        self.map.add_tool(self.delta)
+        self.map.add_tool(self.mode)
+        self.map.plot.box.invertY()
+        self.map.plot.clicked.connect(self._pick)
+        self.spread = PlotCard("How many dimensions people share", "", "Shared dimensions, Q_S", "People")
+        self.spread.plot.x_axis.whole = self.spread.plot.y_axis.whole = True
+        self.photos = ShelfCard("", "", self._photo, SIDE)
+        self.photos.add_tool(button("Look inside", lambda: self.page.open_section("One person"), "quiet"))
+        self.page.watch(self.mode.changed, self.photos.shelf.resized)
+        self.setLayout(row((self.map, 11), (column((self.spread, 5), (self.photos, 2)), 9)))
+
+    def refresh(self) -> None:
+        subject = self.page.subject
+        assert subject is not None and subject.subspaces is not None
+        self.delta.set_value(self.page.delta)
+        self._draw_map(subject, subject.subspaces)
+        self._draw_spread(subject, subject.subspaces)
+        self._show_photos(subject, subject.subspaces)
+
+    def _draw_map(self, subject: Subject, subspaces: Subspaces) -> None:
+        plot, least = self.map.plot, everyones_least_relevance(subspaces)
+        order = np.argsort(-least.sum(axis=1), kind="stable")
+        self._people = subspaces.people[order]
+        roles, (count, dimensions) = everyones_roles(subspaces, self.page.delta)[order], least.shape
+        plot.erase()
+        if self.mode.value == "Roles":
+            cells = plot.heatmap(roles, levels=(0, len(Role) - 1), colours=tuple(role.label for role in Role))
+            cells.setLookupTable(np.array([theme.colour(role.label).getRgb() for role in Role], np.uint8))
+            add_role_keys(plot)
+        else:
+            cells = plot.heatmap(least[order], "Smallest weight over the views", levels=(0, 1))
+        names = subject.verifier.people[self._people]
+        plot.record(
+            subject.method,
+            cells,
+            person=np.repeat(names, dimensions),
+            dimension=np.tile(np.arange(dimensions) + 1, count),
+            role=np.array([role.label for role in Role])[roles],
+            smallest_weight=least[order],
+        )
+        self._rule(count, dimensions)
+        place = self._people.tolist().index(self.page.person.value)
+        plot.add(
+            pg.BarGraphItem(
+                x0=-0.5, width=dimensions, y=[place], height=1, brush=pg.mkBrush(None), pen=pen("text")
+            )
+        )
+        step = -(-count // MAX_NAMES)
+        named = {at: short(names[at]) for at in range(place % step, count, step)}
+        plot.set_ticks([str(q + 1) for q in range(dimensions)], named)
+        plot.y_axis.setGrid(False)
+        plot.set_range((-0.5, dimensions - 0.5), (-0.5, count - 0.5), padding=0.005)
+
+    def _rule(self, count: int, dimensions: int) -> None:
+        """Gaps between the cells."""
+        gaps = [((q, 0), (q, count)) for q in range(1, dimensions)]
+        gaps += [((0, at), (dimensions, at)) for at in range(1, count) if count <= MAX_RULED]
+        starts, ends = np.reshape(gaps, (-1, 2, 2)).transpose(1, 0, 2) - 0.5
+        whiskers(self.map.plot, starts, ends, "surface", 1.5)
+
+    def _draw_spread(self, subject: Subject, subspaces: Subspaces) -> None:
+        plot, counts = self.spread.plot, shared_counts(subspaces, self.page.delta)
+        other = self.page.other_subject(subject.method) if subject.run else None
+        plot.erase()
+        series = [(counts, "shared", "This run" if other else "")]
+        if other and other.run and other.subspaces:
+            delta = DELTA if other.run.settings.delta is None else other.run.settings.delta
+            series.append((shared_counts(other.subspaces, delta), "faint", self.page.earlier(subject.method)))
+        size, width = subspaces.parameters["weights"].shape[1], 0.72 / len(series)
+        for number, (values, colour, name) in enumerate(series):
+            people = np.bincount(values, minlength=size + 1)
+            places = np.arange(len(people))
+            bars = plot.bars(places + (number + 0.5) * width - 0.36, people, colour, name, width=width)
+            plot.record(name or subject.method, bars, shared_dimensions=places, people=people)
+        plot.line(x=np.median(counts), colour="text", name="Median")
+        left_out = [f"{len(people):,} have no MRD. {reason}" for reason, people in subspaces.left_out.items()]
+        reading = (
+            f"The published prior keeps the median, at least 1. The paper's minimum would be {counts.min()}."
+        )
+        self.spread.set_text(hint=" ".join([reading, *left_out[:2]]))
+
+    def _show_photos(self, subject: Subject, subspaces: Subspaces) -> None:
+        member = subspaces.of(self.page.person.value)
+        assert member is not None
+        rows = subject.dataset_rows(np.unique(member.layout.rows))
+        views, depth = member.layout.rows.shape
+        self.photos.set_text(f"{short(subject.name(member.layout.person))}: {views} views of {depth} rows")
+        self.photos.say(why_no_faces(self.state, from_file=rows is None))
+        if rows is not None:
+            rows = rows[:: -(-len(rows) // self.photos.shelf.capacity)]
+            for view, each in zip(self.photos.shelf.hold(len(rows)), rows, strict=True):
+                view.set_rows(each)
+                view.set_marked(each == self.state.row)
+
+    def _photo(self, place: int) -> FaceView:
+        view = FaceView(self.state.thumbnails, SIDE)
+        view.clicked.connect(lambda: self.state.select_row(view.rows[0]))
+        return view
+
+    def _pick(self, x: float, y: float) -> None:
+        self.page.choose_person(self._people[np.clip(round(y), 0, len(self._people) - 1)])

@@ -1,0 +1,79 @@
+"""The face that each view shows at a point along one latent dimension."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+
+from faceprior_gui.pages.inside.blending import blend
+from faceprior_gui.pages.inside.marks import Drawn, padded, short, signed
+from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
+from faceprior_gui.pages.subspace.shown import Shown
+from faceprior_gui.state import State
+from faceprior_gui.widgets import Choice, Picture, Slider
+
+STOPS = 41
+SIDE = 76
+
+
+class MorphCard(ShelfCard[Picture]):
+    view_picked = Signal(int)
+
+    def __init__(self, state: State) -> None:
+        hint = "Slide along the dimension: a shared one changes the face in every view, a private one in one."
+        super().__init__("Faces", hint, self._picture, SIDE)
+        self.state = state
+        self.dimension = Choice("Dimension")
+        self.position = Slider("Position", [0.0], text=lambda at: signed(at, 2))
+        self.position.setMaximumWidth(250)
+        self.add_tool(self.dimension)
+        self.add_tool(self.position)
+        self._start, self._person = Drawn(themed=False), Drawn(themed=False)
+        self._shown: Shown | None = None
+        self.position.changed.connect(self._redraw)
+        state.thumbnails.loaded.connect(self._redraw)
+
+    def offer(self, shown: Shown, delta: float) -> None:
+        options = {}
+        for q, (role, following) in enumerate(
+            zip(shown.latents.roles(delta), shown.latents.followings, strict=True)
+        ):
+            follows = f", follows {short(following.condition)}" if following else ""
+            options[q] = f"Dimension {q + 1}: {role.label}{follows}"
+        self.dimension.set_options(options)
+
+    def draw(self, shown: Shown, row: int | None, view: int) -> None:
+        """The slider starts at `row`, or at the centre."""
+        dimension = self.dimension.value
+        self._shown, self._row = shown, row
+        if self._start.changed(shown, dimension, row):
+            values = shown.latents.points[:, dimension]
+            self.position.set_values(np.linspace(*padded(values, 0, 0), STOPS))
+            self.position.set_value(values.mean() if row is None else values[row])
+        self.say(why_no_faces(self.state, from_file=shown.rows is None))
+        is_new = self._person.changed(shown)
+        for picture, (number, name) in zip(
+            self.shelf.hold(len(shown.views)), shown.views.items(), strict=True
+        ):
+            picture.set_marked(number == view)
+            if is_new:
+                picture.set_images(None, caption=name)
+        self._redraw()
+
+    def slide_to(self, position: float) -> None:
+        self.position.set_value(position)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        shown = self._shown
+        if shown is None or shown.rows is None or not self.shelf.isVisibleTo(self):
+            return
+        weights = shown.latents.along(self.dimension.value, self.position.value, self._row)
+        for picture, view in zip(self.shelf.pictures, shown.views, strict=True):
+            face = blend(self.state.thumbnails, shown.rows[view], shown.mirrored[view], weights[view])
+            if face is not None:
+                picture.set_images(face, caption=picture.text())
+
+    def _picture(self, place: int) -> Picture:
+        picture = Picture(SIDE)
+        picture.setCursor(Qt.CursorShape.PointingHandCursor)
+        picture.clicked.connect(lambda: self._shown and self.view_picked.emit(list(self._shown.views)[place]))
+        return picture

@@ -1,0 +1,154 @@
+"""A person's latent points, with their faces, coloured by a condition."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QGraphicsPixmapItem
+
+from faceprior.base.arrays import Array
+from faceprior.study.inside.latents import Levels
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.blending import as_seen
+from faceprior_gui.pages.inside.marks import Drawn, named, nearest, on_screen, padded, ring, shades, short
+from faceprior_gui.pages.subspace.shown import Shown
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.plots.legend import Key
+from faceprior_gui.state import State
+from faceprior_gui.widgets import Choice, row
+
+SIDE, LIFT = 46, 7  # pixels: of a face, and from its point
+RAMP = (4, 0, 6)  # series, for a condition with an order
+MAX_LEVELS = 10  # with a name each
+READING = "Each point is one photo from every view. Click it, or use ← and →."
+
+
+class ScatterCard(PlotCard):
+    picked = Signal(int)  # a row of the layout
+    slid = Signal(float)
+
+    def __init__(self, state: State) -> None:
+        super().__init__("Latent points", READING, "Dimension 1", "Dimension 2")
+        self.state = state
+        self.up, self.colour, self.view = (
+            Choice("Vertical axis"),
+            Choice("Colour"),
+            Choice("View of the faces"),
+        )
+        self.choices_changed = (self.up.changed, self.colour.changed, self.view.changed)
+        for choice in (self.up, self.colour, self.view):
+            choice.setMinimumWidth(64)
+        self.body.addLayout(
+            row(named("Up", self.up), named("Colour", self.colour), named("View", self.view), None)
+        )
+        self.title.setMinimumWidth(1)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.faces: list[QGraphicsPixmapItem] = []
+        self._drawn, self._across = Drawn(), Drawn(themed=False)
+        self._shown: Shown | None = None
+        self.plot.clicked.connect(lambda x, y: self.picked.emit(nearest(self.plot, *self._points, x, y)))
+        self.plot.box.sigResized.connect(self._place_faces)
+        state.thumbnails.loaded.connect(self._place_faces)
+
+    def offer(self, shown: Shown) -> None:
+        conditions = shown.latents.conditions
+        usable = {
+            name: short(name) for name, c in conditions.items() if c.ordered or len(c.names) <= MAX_LEVELS
+        }
+        dimensions = {q: f"Dimension {q + 1}" for q in range(shown.latents.points.shape[1])}
+        is_first = self.up.value is None
+        self.up.set_options({**dimensions, **usable})
+        self.colour.set_options({None: "None", **usable})
+        self.colour.setEnabled(bool(usable))
+        kept = self.view.currentText()
+        self.view.set_options(shown.views)
+        if kept not in shown.views.values():
+            self.view.set_value(list(shown.views)[(len(shown.views) - 1) // 2])
+        if is_first:
+            self.up.set_value(1)
+
+    def draw(self, shown: Shown, dimension: int, selected: int | None) -> None:
+        following = shown.latents.followings[dimension]
+        if self._across.changed(shown.latents.member, dimension):
+            if following:
+                self.colour.set_value(following.condition)
+            if self.up.value == dimension:
+                self.up.set_value(0 if dimension else 1)
+        view, up = self.view.value, self.up.value
+        if not self._drawn.changed(shown, dimension, selected, view, up, self.colour.value):
+            return
+        follows = f" follows {short(following.condition)}" if following else ""
+        strength = f" ({following.measure} {following.strength:.2f})" if following else ""
+        self.set_text(f"{short(shown.name)}: dimension {dimension + 1}{follows}{strength}")
+        plot, points, conditions = self.plot, shown.latents.points, shown.latents.conditions
+        plot.erase()
+        self.faces.clear()
+        self._shown, self._selected = shown, selected
+        self._points = x, y = (
+            points[:, dimension],
+            conditions[up].codes[view] if up in conditions else points[:, up],
+        )
+        plot.set_axes(f"Dimension {dimension + 1}", self.up.currentText())
+        plot.set_ticks(y=_ticks(conditions[up]) if up in conditions else None)
+        plot.set_range(padded(x), padded(y, 0.07, 0.22), padding=0)
+        self._draw_points(x, y, conditions.get(self.colour.value), view)
+        self._record(shown, view)
+        if selected is not None:
+            ring(plot, x[selected], y[selected])
+        self.marker = plot.line(x=0, colour="faint", on_drag=self.slid.emit)
+        self.marker.setBounds(padded(x, 0, 0))
+        self.marker.setZValue(-1)
+        self._place_faces()
+
+    def move_marker(self, position: float) -> None:
+        self.marker.setValue(position)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if step and self._shown:
+            order = np.argsort(self._points[0]).tolist()[::step]
+            place = -1 if self._selected is None else order.index(self._selected)
+            self.picked.emit(order[min(place + 1, len(order) - 1)])
+        else:
+            super().keyPressEvent(event)
+
+    def _draw_points(self, x: Array, y: Array, levels: Levels | None, view: int) -> None:
+        if levels is None:
+            self.plot.points(x, y, size=9).setZValue(20)
+            return
+        count, name = len(levels.names), self.colour.currentText()
+        colours = shades(RAMP, count) if levels.ordered and count > 2 else map(theme.colour, range(count))
+        if count > MAX_LEVELS:
+            self.plot.keys.add(levels.names[-1], Key("ramp", RAMP, f"{name}  {levels.names[0]}"))
+        for code, (value, colour) in enumerate(zip(levels.names, colours, strict=True)):
+            chosen = levels.codes[view] == code
+            key = short(f"{name} {value}" if code == 0 and levels.ordered else value) * (count <= MAX_LEVELS)
+            self.plot.points(x[chosen], y[chosen], colour, key, size=9, alpha=1).setZValue(20)
+
+    def _record(self, shown: Shown, view: int) -> None:
+        """The CSV has every coordinate and label of every point."""
+        columns = {f"Dimension {q + 1}": values for q, values in enumerate(shown.latents.points.T)}
+        labels = {name: values[view] for name, values in shown.latents.labels.items()}
+        self.plot.series.clear()
+        self.plot.record(shown.name, **(labels | columns))
+
+    def _place_faces(self) -> None:
+        """As many as fit without covering each other, the selected one first."""
+        shown, view = self._shown, self.view.value
+        if shown is None or shown.rows is None:
+            return
+        while self.faces:
+            self.plot.removeItem(self.faces.pop())
+        x, y = self._points
+        places, taken = on_screen(self.plot, x, y), np.zeros(len(x), bool)
+        for index in sorted(np.argsort(-y).tolist(), key=lambda index: index != self._selected):
+            if not (np.abs(places[taken] - places[index]) < (0.8 * SIDE + 2, SIDE + 2)).all(axis=1).any():
+                taken[index] = True
+                photo = self.state.thumbnails.get(shown.rows[view, index], aligned=True)
+                if (image := as_seen(photo, shown.mirrored[view, index])) is not None and not image.isNull():
+                    face = self.plot.picture(x[index], y[index], image, SIDE)
+                    face.setOffset(face.offset().x(), 2 * face.offset().y() - LIFT)
+                    self.faces.append(face)
+
+
+def _ticks(levels: Levels) -> dict[int, str]:
+    return {code: short(name) for code, name in list(enumerate(levels.names))[:: 1 + len(levels.names) // 12]}

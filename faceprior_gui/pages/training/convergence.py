@@ -1,0 +1,94 @@
+"""The bound of each person's MRD, and Joint Bayesian's likelihood under its two updates."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from faceprior.models import joint_bayesian
+from faceprior.study.inside.latents import bounds_by_step
+from faceprior.study.inside.subject import PRIORS, Subject
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.marks import Drawn, nearest, short
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.training.curves import History, by_step, gains, lengths
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.training.page import TrainingPage
+
+MAX_PEOPLE = 40  # with a curve each
+UPDATES = {"jb": "Exact EM", "jb-emlike": "EM-like"}
+
+
+class ConvergenceSection(Section["TrainingPage"]):
+    page: "TrainingPage"
+    shows_two_runs = True
+
+    def build(self) -> None:
+        hint = "Each curve is one person, and has converged where it is flat. Click one to select them."
+        self.bounds = PlotCard("MRD bounds", hint, "Step", "Bound (nats an image)")
+        hint = "Exact EM can never lower the likelihood. The EM-like update can."
+        self.updates = PlotCard(
+            "Joint Bayesian's two updates", hint, "Step", "Gain in log-likelihood (nats a face)"
+        )
+        self._bounds_drawn, self._updates_drawn = Drawn(), Drawn()
+        self.bounds.plot.clicked.connect(self._pick)
+        self.setLayout(row((self.bounds, 1), (self.updates, 1)))
+
+    def refresh(self) -> None:
+        page, subject = self.page, self.page.subject
+        other = page.other_subject(subject.method) if subject and subject.run else None
+        if self._bounds_drawn.changed(subject, other, self.state.person, self.state.training.running):
+            self._draw_bounds(subject, other)
+        histories = {method: page.history(method) for method in UPDATES}
+        grown = [lengths(history) for history in histories.values()]
+        if self._updates_drawn.changed(self.state.run, page.other_run, grown, self.state.training.running):
+            self._draw_updates(histories)
+
+    def _draw_bounds(self, subject: Subject | None, other: Subject | None) -> None:
+        if subject is None:
+            self.bounds.show_empty(*self.page.how_to_get_prior("each person's MRD converge"))
+            return
+        if not subject.subspaces:
+            self.bounds.show_empty("This model holds nobody's MRD. Train on more images of each person.")
+            return
+        plot, people = self.bounds.plot, subject.subspaces.people
+        self.bounds.set_text(f"{PRIORS[subject.method]}: MRD bounds")
+        steps, bounds = bounds_by_step(subject.subspaces)
+        some = slice(None, None, -(-len(people) // MAX_PEOPLE))
+        self._names = np.repeat(subject.verifier.people[people[some]], steps.shape[1])
+        self._points = steps[some], bounds[some]
+        plot.erase()
+        apart = (np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan) for values in self._points)
+        everyone = plot.curve(*apart, theme.colour("faint", 0.6), "One person", width=0.8)
+        plot.record("One person", everyone, person=self._names, step=steps[some], bound=bounds[some])
+        for each, is_earlier in ((subject, False), (other, True)):
+            if each and each.subspaces:
+                medians = (np.median(values, axis=0) for values in bounds_by_step(each.subspaces))
+                plot.curve(
+                    *medians,
+                    "training",
+                    self.page.earlier("Median") if is_earlier else "Median",
+                    dashed=is_earlier,
+                )
+        for place in np.flatnonzero(people == subject.person(self.state.person)):
+            plot.curve(steps[place], bounds[place], "text", short(subject.name(people[place])))
+
+    def _draw_updates(self, histories: dict[str, History]) -> None:
+        card = self.updates
+        card.plot.erase()
+        for method, name in UPDATES.items():
+            other = self.page.other_subject(method)
+            for history, is_earlier in (
+                (histories[method], False),
+                (other.model.history_ if other else {}, True),
+            ):
+                if values := history.get(joint_bayesian.STAGE, {}).get("log-likelihood"):
+                    title = self.page.earlier(name) if is_earlier else name
+                    by_step(card, gains(values), theme.method_series(method), title, is_earlier)
+        if not card.plot.series:
+            card.show_empty(*self.page.how_to_get("Joint Bayesian converge", *UPDATES))
+
+    def _pick(self, x: float, y: float) -> None:
+        self.state.select_person(self._names[nearest(self.bounds.plot, *self._points, x, y)])

@@ -1,0 +1,55 @@
+"""Drawing the curves that models record as they train."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.marks import dotted_curve
+from faceprior_gui.plots import PlotCard
+
+History = Mapping[str, Mapping[str, Sequence[float]]]  # stage -> name -> curve
+SETTINGS = {
+    "n_components": "Components, L",
+    "n_views": "Views, c",
+    "tau": "Strength of the loadings' prior, τ",
+    "nu": "Strength of the noise's prior, ν",
+    "dim": "Principal components",
+}
+
+
+def by_step(
+    card: PlotCard, values: Sequence[float], colour: theme.Colour, name: str, dashed: bool = False
+) -> None:
+    card.plot.x_axis.whole = True
+    dotted_curve(card.plot, np.arange(len(values)), values, colour, name, dashed)
+
+
+def gains(values: Sequence[float]) -> list[float]:
+    return [value - values[0] for value in values]
+
+
+def lengths(history: History) -> list[tuple[str, int]]:
+    """Changes whenever a live curve has grown."""
+    return [(stage, sum(map(len, curves.values()))) for stage, curves in history.items()]
+
+
+def titled(name: str) -> str:
+    text = SETTINGS.get(name) or {"vr": "VR", "eer": "EER"}.get(name) or name.replace("_", " ")
+    return text[0].upper() + text[1:]
+
+
+def draw_search(
+    card: PlotCard, setting: str, tried: Sequence[Sequence], chosen: object, name: str = ""
+) -> None:
+    """The (value, error) pairs that a model tried. Values are evenly spaced, since some are not numbers."""
+    values, errors = zip(*tried, strict=True)
+    plot = card.plot
+    plot.set_axes(titled(setting), "Error on training people left out")
+    dotted_curve(plot, np.arange(len(values)), errors, "held-out", name)
+    plot.series.clear()
+    plot.record(setting, value=[str(value) for value in values], error=errors)
+    plot.set_ticks({at: f"{v:g}" if isinstance(v, float) else str(v) for at, v in enumerate(values)})
+    plot.set_range((-0.3, len(values) - 0.7))
+    if chosen in values:
+        plot.line(x=values.index(chosen), name="Chosen")

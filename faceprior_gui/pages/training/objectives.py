@@ -1,0 +1,127 @@
+"""The prior's objectives and its kernel's parameters, step by step."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from faceprior.models import tuning
+from faceprior.models.prior import published, tied
+from faceprior.study.inside.subject import PRIORS, Subject
+from faceprior_gui.pages.inside.marks import Drawn
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.training.curves import History, by_step, gains, lengths
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Choice, Segmented, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.training.page import TrainingPage
+
+OBJECTIVES = {  # as recorded -> as shown, and its colour
+    "LSO": ("LSO (equation 11)", 1),
+    "equation 10": ("Likelihood (equation 10)", "training"),
+    "likelihood": ("Likelihood (equation 10)", "training"),
+    "held-out likelihood": ("Held-out likelihood", "held-out"),
+}
+ERROR = "held-out error"
+TIED_KERNEL = {"length_scale": "length scale", "tau": "τ, of the loadings", "nu": "ν, of the noise"}
+MEASURES = {
+    "gain": "Gain since step 0 (nats a pair)",
+    "value": "Log-likelihood (nats a pair)",
+    ERROR: "Error on people left out",
+}
+OVERFITTING = "Where the likelihood rises while the held-out one falls, the fit is learning noise."
+NOTHING_TO_FIT = "With L = 1 there is nothing to tie, so the steps change nothing and cannot overfit."
+
+
+class Curves(NamedTuple):
+    objectives: Mapping[str, Sequence[float]]
+    kernel: Mapping[str, Sequence[float]]
+
+
+class ObjectivesSection(Section["TrainingPage"]):
+    page: "TrainingPage"
+    shows_two_runs = True
+
+    def build(self) -> None:
+        self.objectives = PlotCard("", OVERFITTING, "Step", MEASURES["value"])
+        self.kernel = PlotCard("Kernel parameters", "", "Step", "Value", log_y=True)
+        self.measure = Choice("Measure")
+        self.pairs = Segmented({stage: stage.split()[0] for stage in published.STAGES})
+        self.objectives.add_tool(self.pairs)
+        self.objectives.add_tool(self.measure)
+        self.objectives.title.setMinimumWidth(1)
+        self._drawn = Drawn()
+        self.page.watch(self.measure.changed, self.pairs.changed)
+        self.setLayout(row((self.objectives, 11), (self.kernel, 9)))
+
+    def refresh(self) -> None:
+        page, subject = self.page, self.page.subject
+        method = subject.method if subject else page.prior.value
+        is_live = page.is_live(page.prior.value)
+        if subject is None and not is_live:
+            page.show_empty(*page.how_to_get_prior("the prior's objectives"))
+            return
+        history = page.history(method) if subject is None or is_live else subject.model.history_
+        other = page.other_subject(method) if subject and subject.run else None
+        errors = {ERROR: "Held-out error"} if method == "prior" else {}
+        self.measure.set_options({"value": "Value", "gain": "Gain", **errors})
+        self.pairs.setVisible(method == "prior-paper")
+        if self._drawn.changed(
+            subject, method, other, lengths(history), self.measure.value, self.pairs.value
+        ):
+            curves = self._curves(method, history)
+            earlier = self._curves(method, other.model.history_) if other else Curves({}, {})
+            self._draw_objectives(method, None if is_live else subject, curves, earlier)
+            self._draw_kernel(method, None if is_live else subject, curves, earlier)
+
+    def _curves(self, method: str, history: History) -> Curves:
+        if method == "prior":
+            search = history.get(tuning.STAGE, {})
+            kernel = {title: search[name] for name, title in TIED_KERNEL.items() if name in search}
+            return Curves(history.get(tied.CURVES, {}), kernel)
+        curves = history.get(self.pairs.value, {})
+        return Curves(curves, {name: values for name, values in curves.items() if name not in OBJECTIVES})
+
+    def _draw_objectives(self, method: str, subject: Subject | None, curves: Curves, earlier: Curves) -> None:
+        card, measure = self.objectives, self.measure.value
+        is_flat = method == "prior" and subject is not None and subject.settings.get("n_components") == 1
+        reading = (
+            "The error should fall, or stay level, until the model stops."
+            if measure == ERROR
+            else OVERFITTING
+        )
+        card.set_text(f"{PRIORS[method]}: objectives", NOTHING_TO_FIT if is_flat else reading)
+        if not curves.objectives:
+            card.show_empty(_why_no_curves(subject))
+            return
+        card.plot.erase()
+        card.plot.set_axes("Step", MEASURES[measure])
+        wanted = {ERROR: ("Held-out error", "held-out")} if measure == ERROR else OBJECTIVES
+        for recorded, is_earlier in ((curves.objectives, False), (earlier.objectives, True)):
+            for key in (key for key in wanted if key in recorded):
+                name, colour = wanted[key]
+                values = gains(recorded[key]) if measure == "gain" else recorded[key]
+                by_step(card, values, colour, self.page.earlier(name) if is_earlier else name, is_earlier)
+        if subject and method == "prior" and not is_flat:
+            card.plot.line(x=subject.model.n_iter, name="The model stops here")
+
+    def _draw_kernel(self, method: str, subject: Subject | None, curves: Curves, earlier: Curves) -> None:
+        card, is_tied = self.kernel, method == "prior"
+        searched = "The tied prior tries values on people left out. The last are those that it keeps."
+        card.set_text(
+            hint=searched if is_tied else "A length scale that shrinks lets the GP recall single pairs."
+        )
+        if not curves.kernel:
+            card.show_empty(_why_no_curves(subject))
+            return
+        card.plot.erase()
+        card.plot.set_axes("Trial" if is_tied else "Step", "Value", log_y=True)
+        for series, (name, values) in enumerate(curves.kernel.items()):
+            by_step(card, values, 3 + series, name)
+            if name in earlier.kernel:
+                by_step(card, earlier.kernel[name], 3 + series, self.page.earlier(name), dashed=True)
+
+
+def _why_no_curves(subject: Subject | None) -> str:
+    if subject is None:
+        return "Training is under way. These curves begin in a moment."
+    return "This model left nobody out, so it has no such curves. Train on more people, with one feature."

@@ -1,0 +1,112 @@
+"""The sweeps over the number of components L and of views c."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from faceprior.evaluation.intervals import Estimate
+from faceprior.study.inside.subject import Subject
+from faceprior.study.inside.sweeps import VALUES, Point, sweep_setting
+from faceprior.study.verifier import Verifier
+from faceprior_gui.pages.inside.marks import Drawn, dotted_curve
+from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.sweeping import Sweep
+from faceprior_gui.pages.training.curves import draw_search, titled
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import button, row
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.training.page import TrainingPage
+
+TITLES = {"n_components": "How many components?", "n_views": "How many views?"}
+SEARCHED = "What the model tried for itself; lower is better. It stops when a step does not help."
+SWEPT = {
+    "n_components": "The model fitted again at each L; lower is better. The test people have no say.",
+    "n_views": "The model fitted again with images grouped by appearance into c views; lower is better.",
+}
+
+
+class SizesSection(Section["TrainingPage"]):
+    page: "TrainingPage"
+    shows_two_runs = True
+
+    def build(self) -> None:
+        self.cards = {setting: SizeCard(self.page, setting) for setting in VALUES}
+        self.setLayout(row(*((card, 1) for card in self.cards.values())))
+
+    def refresh(self) -> None:
+        if self.page.subject is None:
+            self.page.show_empty(*self.page.how_to_get_prior("the sweeps over L and c"))
+            return
+        for card in self.cards.values():
+            card.draw(self.page.subject)
+
+
+class SizeCard(PlotCard):
+    """Shows the model's own search, until the user asks for the whole sweep."""
+
+    def __init__(self, page: "TrainingPage", setting: str) -> None:
+        super().__init__(TITLES[setting], SWEPT[setting], titled(setting), "EER (%)")
+        self.page, self.setting, self._drawn = page, setting, Drawn()
+        self.swept: WeakKeyDictionary[Verifier, dict[int, Estimate]] = WeakKeyDictionary()
+        self.sweep = Sweep(page.state, self)
+        self.start = button("Try every value", self._start, "quiet")
+        self.add_tool(self.start)
+        page.watch(self.sweep.ended)
+
+    def draw(self, subject: Subject) -> None:
+        points, running = self.swept.get(subject.verifier, {}), self.sweep.running
+        other = self.page.other_subject(subject.method) if subject.run else None
+        obstacle = (
+            self.sweep.obstacle if subject.run else "Open the model's dataset and train, to run this sweep."
+        )
+        tried = getattr(subject.model, "sweeps_", {}).get(self.setting)
+        is_done = len(points) == len(VALUES[self.setting])
+        self.start.setVisible(bool(points or tried) and not (obstacle or running or is_done))
+        if not self._drawn.changed(subject, other, len(points), running, obstacle):
+            return
+        self.plot.erase()
+        self.set_text(hint=SEARCHED if tried and not points else SWEPT[self.setting])
+        if points:
+            self._draw_sweep(subject, other)
+        elif tried:
+            draw_search(self, self.setting, tried, subject.settings[self.setting])
+        elif obstacle or running:
+            self.show_empty(obstacle or "The first fit is under way…")
+        else:
+            count = len(VALUES[self.setting])
+            self.show_empty(
+                f"Training tried one value. The sweep fits {count} more models.",
+                ("Run the sweep", self._start),
+            )
+
+    def _draw_sweep(self, subject: Subject, other: Subject | None) -> None:
+        plot, values = self.plot, VALUES[self.setting]
+        plot.set_axes(titled(self.setting), "EER on training people left out (%)")
+        plot.set_ticks({value: str(value) for value in values})
+        plot.set_range((values[0] - 0.3, values[-1] + 0.3))
+        for each, is_earlier in ((subject, False), (other, True)):
+            if each and (points := self.swept.get(each.verifier)):
+                name = self.page.earlier(each.method) if is_earlier else each.method
+                dotted_curve(
+                    plot,
+                    list(points),
+                    [100 * eer.value for eer in points.values()],
+                    "held-out",
+                    name,
+                    is_earlier,
+                )
+        plot.line(x=subject.settings[self.setting], name="Its setting")
+
+    def _start(self) -> None:
+        study, subject = self.page.state.study, self.page.subject
+        assert study is not None and subject is not None
+        points = self.swept.setdefault(subject.verifier, {})
+
+        def keep(point: Point) -> None:
+            _, value, figures = point
+            points[value] = figures["eer"]
+            self.page.invalidate()
+
+        self.sweep.begin(partial(sweep_setting, study, subject, self.setting), keep, "Sweeping")
+        self.page.invalidate()
