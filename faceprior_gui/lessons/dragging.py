@@ -61,7 +61,7 @@ class Dragging(QObject):
     def eventFilter(self, viewport: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent):
             return False
-        sketch, pointer = self._sketches[viewport], event.position()  # type: ignore[index]
+        sketch, pointer = self._sketches[viewport], event.position()
         if self._grip is not None and event.buttons() & Qt.MouseButton.LeftButton and self.handles:
             held, handle = self.handles[self._current]
             point = held.plot.box.mapSceneToView(pointer + self._grip)

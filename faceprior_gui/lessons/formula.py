@@ -1,5 +1,6 @@
 """Formulas, set by matplotlib's mathtext and kept as outlines, which are sharp at any size."""
 
+from collections.abc import Callable
 from functools import cache
 from threading import Lock
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from faceprior_gui import theme
 
 EM = 100  # of an outline
-SIZE = 1.3  # times that of body text
+SIZE = 1.35  # times that of body text
 _one_at_a_time = Lock()  # mathtext has one parser
 
 
@@ -25,7 +26,7 @@ def typeset(tex: str) -> QPainterPath:
         glyphs = TextPath((0, 0), f"${tex}$", size=EM, prop=FontProperties(math_fontfamily="stix"))
     outline = QPainterPath()
     outline.setFillRule(Qt.FillRule.WindingFill)
-    draw = {
+    draw: dict[object, Callable[..., None]] = {
         Path.MOVETO: outline.moveTo,
         Path.LINETO: outline.lineTo,
         Path.CURVE3: outline.quadTo,

@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from faceprior_gui import theme
-from faceprior_gui.jobs import Job
+from faceprior_gui.jobs import Failure, Job, hub
 from faceprior_gui.lessons.dragging import Dragging
 from faceprior_gui.lessons.experiments.base import Experiment
-from faceprior_gui.lessons.notes import Notes, Text
+from faceprior_gui.lessons.notes import Notes, Surface, Text
 from faceprior_gui.lessons.sketch import Sketch
 from faceprior_gui.lessons.transport import Transport
 from faceprior_gui.widgets import Segmented, Slider, button, column, label, row
@@ -65,6 +65,7 @@ class Lesson(QWidget, Generic[E]):
         raise NotImplementedError
 
     def add_sketch(self, title: str, hint: str, x: str, y: str, **options: bool) -> Sketch:
+        """Sketches stand side by side. A `square` one gets more of the width."""
         self.sketches.append(Sketch(title, hint, x, y, **options))
         return self.sketches[-1]
 
@@ -83,10 +84,13 @@ class Lesson(QWidget, Generic[E]):
         self.experiment = experiment
         if experiment != self._fitted_for and not self._job.running:
             if self.slow or self.fitted is None:  # a first fit imports libraries
-                self._job.start(experiment.fit, partial(self._show_fit, experiment))
+                self._job.start(experiment.fit, partial(self._show_fit, experiment), on_error=self._fail)
             else:
                 self.fitted, self._fitted_for = experiment.fit(), experiment
         self._show()
+
+    def move_point(self, index: int, x: float, y: float) -> None:
+        self.set(self.experiment.move(index, x, y))
 
     def go_to(self, step: int) -> None:
         self.change(step=step)
@@ -105,7 +109,7 @@ class Lesson(QWidget, Generic[E]):
         self.notes.strip.setVisible(not with_notes)
         metrics = QFontMetrics(theme.font())
         self.reading.setMinimumHeight(2 * metrics.lineSpacing() + theme.TIGHT)
-        self.progress.setFixedWidth(metrics.horizontalAdvance("Step 24 of 24"))
+        self.progress.setFixedWidth(metrics.horizontalAdvance("Step 00 of 00"))
         for sketch in self.sketches:
             sketch.forget()
         self._show()
@@ -118,21 +122,27 @@ class Lesson(QWidget, Generic[E]):
         self.reading.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.progress.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.new_data.setToolTip("Draw another random sample (D)")
-        controls = [(each, int(isinstance(each, Slider))) for each in self.controls.values()]
-        bar = QFrame(objectName="card")
+        controls = [(each, 5 if isinstance(each, Slider) else 0) for each in self.controls.values()]
+        bar = Surface()
         aside = column(self.progress, self.new_data, gap=0)
         layout = column(row((self.reading, 1), aside), row(*controls, None, self.transport), gap=theme.TIGHT)
         layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, theme.GAP, theme.GAP)
         bar.setLayout(layout)
         for sketch in self.sketches:  # their widths never depend on their words
             sketch.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        plots = row(*((sketch, 1) for sketch in self.sketches))
+        plots = row(*((sketch, 6 if sketch.is_square else 5) for sketch in self.sketches))
         self.setLayout(row(self.notes, (column(self.notes.strip, (plots, 1), bar), 1)))
 
     def _show_fit(self, experiment: E, fitted: Any) -> None:
         """A fit is never cancelled by a newer one, or a long drag would show none."""
         self.fitted, self._fitted_for = fitted, experiment
         self.set(self.experiment)
+
+    def _fail(self, failure: Failure) -> None:
+        self.transport.pause()
+        self.progress.clear()
+        self.reading.setText("The models could not be fitted to this. Move something, or press Reset.")
+        hub.failed.emit(failure)
 
     def _show(self) -> None:
         experiment, is_current = self.experiment, self.experiment == self._fitted_for

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainterPath
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLabel
 
 from faceprior_gui import theme
 from faceprior_gui.jobs import Job
 from faceprior_gui.lessons.formula import Formula, typeset
 from faceprior_gui.widgets import button, column, label, row
+from faceprior_gui.widgets.basics import scrolling
 
 
 class Maths(NamedTuple):
@@ -27,11 +28,19 @@ class Text:
     page: str  # that shows the same on real faces
 
 
-class Notes(QFrame):
+class Surface(QFrame):
+    """A card without a title."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+
+
+class Notes(Surface):
     """`strip` is a second widget, with the formulas side by side, for presenting."""
 
     def __init__(self, text: Text, show_page: Callable[[str], object]) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
         maths = [part for part in text.body if isinstance(part, Maths)]
         self.formulas = {part: (Formula(part.name), Formula(part.name)) for part in maths}
         self.link = button(
@@ -41,11 +50,9 @@ class Notes(QFrame):
         question = label(text.question, "heading", wrap=True)
         to_try = _prose(f"<b>Try it.</b> {text.to_try}")
         to_try.setObjectName("aside")
-        content = QWidget(objectName="content")
-        content.setLayout(column(question, *parts, None, to_try, gap=2 * theme.TIGHT))
-        self.scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.scroller = scrolling(column(question, *parts, None, to_try, gap=theme.GAP - 2))
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.scroller.setAccessibleName("Notes")
-        self.scroller.setWidget(content)
         layout = column((self.scroller, 1), row(self.link, None), gap=theme.TIGHT)
         layout.setContentsMargins(theme.PAD, theme.GAP, theme.PAD, 2 * theme.TIGHT)
         self.setLayout(layout)
@@ -53,11 +60,11 @@ class Notes(QFrame):
         Job(self).start(lambda: [typeset(part.tex) for part in maths], self._show_formulas)
 
     def _strip(self) -> QFrame:
-        strip, layout = QFrame(objectName="card"), row(margin=2 * theme.TIGHT)
+        strip, layout = Surface(), row(margin=2 * theme.TIGHT)
         for part, (_, formula) in self.formulas.items():
             name = label(part.name, "caption", "muted")
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            layout.addLayout(column(name, None, formula, None, gap=0))
+            layout.addLayout(column(name, None, formula, None, gap=theme.TIGHT))
         strip.setLayout(layout)
         return strip
 
@@ -70,4 +77,5 @@ class Notes(QFrame):
 def _prose(markup: str) -> QLabel:
     paragraph = label(markup, wrap=True)
     paragraph.setTextFormat(Qt.TextFormat.RichText)
+    paragraph.setAlignment(Qt.AlignmentFlag.AlignTop)
     return paragraph

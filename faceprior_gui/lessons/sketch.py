@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,12 +27,20 @@ class Handle:
     colour: Colour = "text"
     small: bool = False  # one of many points, which is marked only while it is the current handle
 
+    @classmethod
+    def at(cls, point: Array, on_move: Callable[[float, float], object], **look: Any) -> Self:
+        return cls(point[0], point[1], on_move, **look)
+
 
 class Sketch(PlotCard):
-    """Draw inside `frame()`. Marks that a frame leaves out are removed."""
+    """Draw inside `frame()`. Marks that a frame leaves out are removed.
+
+    A mark's name is in the CSV and, unless the mark is not `listed`, in the legend.
+    """
 
     def __init__(self, title: str, hint: str, x: str, y: str, **options: bool) -> None:
         super().__init__(title, hint, x, y, empty="Fitting the models…", **options)
+        self.is_square = options.get("square", False)
         self.handles: list[Handle] = []
         self.limits: tuple[Range, Range] = ((0, 1), (0, 1))  # of the view, and of where handles may go
         self._marks: dict[tuple[Hashable, int], Any] = {}
@@ -64,40 +72,49 @@ class Sketch(PlotCard):
             self.limits = x, y
             self.plot.set_range(x, y, padding=0.03)
 
-    def curve(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", **style: Any) -> None:
+    def curve(
+        self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str, listed: bool = True, **style: Any
+    ) -> None:
         item = self._mark(self.plot.curve, [], [], colour, name, **style)
         self.plot.move_data(item, x, y)
-        self._name(name, "dashed" if style.get("dashed") else "line", colour)
+        if listed and np.size(x):
+            self._list(name, "dashed" if style.get("dashed") else "line", colour)
 
-    def ellipse(
-        self, mean: ArrayLike, covariance: Array, colour: Colour, name: str = "", **style: Any
-    ) -> None:
-        self.curve(*ellipse_outline(mean, covariance), colour, name, **style)
+    def ellipse(self, mean: ArrayLike, covariance: Array, colour: Colour, name: str, **style: Any) -> None:
+        x, y = ellipse_outline(mean, covariance)
+        self.curve(x, y, colour, name, **style)
 
-    def links(self, ends: Array, colour: Colour, name: str = "", **style: Any) -> None:
+    def links(self, ends: Array, colour: Colour, name: str, width: float = 1, **style: Any) -> None:
         """Separate straight lines, from `ends` (k, 2 ends, 2)."""
         x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
-        self.curve(x, y, colour, name, **{"width": 1} | style)
+        self.curve(x, y, colour, name, width=width, **style)
 
-    def area(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", alpha: float = 0.2) -> None:
+    def area(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str, alpha: float) -> None:
         """The inside of a polygon."""
         item = self._mark(self._area, colour, name, alpha)
         self.plot.move_data(item, x, y)
-        self._name(name, "box", theme.colour(colour, min(1, 2 * alpha)))
+        self._list(name, "box", theme.colour(colour, min(1, 2 * alpha)))
 
     def histogram(self, edges: Array, heights: Array, colour: Colour, name: str) -> None:
         self.area(edges.repeat(2), np.r_[0, heights.repeat(2), 0], colour, name, alpha=0.5)
 
-    def points(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str = "", **style: Any) -> None:
+    def points(
+        self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str, listed: bool = True, **style: Any
+    ) -> None:
         item = self._mark(self.plot.points, [], [], colour, name, **style)
         self.plot.move_data(item, x, y)
-        self._name(name, "dot", colour)
+        if listed:
+            self._list(name, "dot", colour)
+
+    def scatter(self, rows: Array, colour: Colour, name: str, **style: Any) -> None:
+        """`points`, from (..., 2)."""
+        self.points(rows[..., 0], rows[..., 1], colour, name, **style)
 
     def bars(self, x: Array, heights: Array, colour: Colour, name: str, width: float) -> None:
         item = self._mark(self.plot.bars, (0,), (0,), colour, name, width=width)
         item.setOpts(x=x, height=heights)
         self.plot.record(name, item, **{self.plot.x_axis.name: x, self.plot.y_axis.name: heights})
-        self._name(name, "box", colour)
+        self._list(name, "box", colour)
 
     def text(self, x: float, y: float, text: str, colour: Colour = "text", anchor: Range = (0.5, 1)) -> None:
         item = self._mark(self.plot.text, 1, 1, "", colour, anchor)
@@ -105,10 +122,11 @@ class Sketch(PlotCard):
         item.setPos(*self.position(x, y))
 
     def handle(self, handle: Handle, name: str = "") -> None:
+        """`name` is that of its line, if it is one."""
         self.handles.append(handle)
-        if handle.y is None:
+        if handle.y is None and handle.x is not None:
             self.curve([handle.x] * 2, self.limits[1], handle.colour, name, width=1.5, dashed=True)
-        elif handle.x is None:
+        elif handle.x is None and handle.y is not None:
             self.curve(self.limits[0], [handle.y] * 2, handle.colour, name, width=1.5, dashed=True)
 
     def position(self, x: float, y: float) -> Array:
@@ -138,9 +156,8 @@ class Sketch(PlotCard):
         item.setBrush(theme.colour(colour, alpha))
         return item
 
-    def _name(self, name: str, shape: str, colour: Colour) -> None:
-        if name:
-            self._keys.setdefault(name, Key(shape, (colour,)))
+    def _list(self, name: str, shape: str, colour: Colour) -> None:
+        self._keys.setdefault(name, Key(shape, (colour,)))
 
     def _remove(self, item: Any) -> None:
         self.plot.plotItem.removeItem(item)

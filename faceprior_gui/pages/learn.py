@@ -4,8 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 
 from faceprior_gui import theme
@@ -15,8 +15,8 @@ from faceprior_gui.pages.base import Page
 from faceprior_gui.widgets import Segmented, button, label
 
 NAMES = list(LESSONS)
-SLIDE = (820, 620)  # presenting enlarges type until the screen is about as roomy as this many pixels
-KEYS = "← → step   ↑ ↓ lesson   Space run   Shift + arrows move the marked point   N marks the next"
+SLIDE = (760, 570)  # presenting enlarges type until the screen is about as roomy as this many pixels
+KEYS = "← → step  ·  ↑ ↓ lesson  ·  Space runs  ·  Shift + arrows move the marked point  ·  N marks the next"
 CONTROL_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space)
 
 
@@ -92,8 +92,12 @@ class LearnPage(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_type()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        QTimer.singleShot(0, self, self._take_keys)
+
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():  # another page is shown
+        if not event.spontaneous() and self.window().isVisible():  # another page is shown
             self.present(False)
 
     def event(self, event: QEvent) -> bool:
@@ -104,6 +108,12 @@ class LearnPage(Page):
                 event.accept()
                 return True
         return super().event(event)
+
+    def _take_keys(self) -> None:
+        """Unless the user is walking along the rail with them."""
+        window: Any = self.window()
+        if self.isVisible() and not window.rail.isAncestorOf(window.focusWidget()):
+            self.setFocus()
 
     def _is_control(self, widget: QWidget) -> bool:
         return isinstance(widget, QAbstractButton | QSlider) or widget is self.lesson.notes.scroller

@@ -11,8 +11,7 @@ from faceprior_gui.lessons.experiments.base import Experiment
 
 MAX_PEOPLE, MAX_PHOTOS = 24, 12
 IDENTITY, VARIATION = (1.5, 0.7), (0.35, 0.7)  # standard deviations along the two features
-# Of a pixel's width. Points on one spot or one line would have an infinite likelihood.
-BLUR = 0.02
+BLUR = 0.02  # of each face, about a pixel: without it, faces on one line have an infinite likelihood
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +24,11 @@ class Path:
 
 @dataclass(frozen=True)
 class Identity(Experiment):
+    seed: int = 11
     people: int = 12
     photos: int = 2
 
-    last_step = 12
+    last_step = 15
 
     @property
     def faces(self) -> Array:

@@ -9,7 +9,7 @@ from faceprior.models.prior.lso import GPMixture
 from faceprior.models.prior.mixture import Gaussians
 from faceprior_gui.lessons.experiments.base import Experiment
 
-LENGTHS = np.geomspace(0.01, 10, 25)  # by step
+LENGTHS = np.logspace(-2, 0.5, 21)  # by step
 SETS, TRAINING, HELD_OUT = 4, 16, 300
 SET_LATENTS = np.linspace(-1.5, 1.5, SETS)
 SIGNAL, NOISE = 0.9, 0.01  # the kernel's, as shares of the pairs' variance

@@ -1,22 +1,29 @@
 """The published prior and the tied one, trained on the same faces and asked about the same pairs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Steps
 from faceprior.evaluation.metrics import Curve
+from faceprior.experiments.variants import OtherSubspace
 from faceprior.models.base import PairModel
 from faceprior.models.prior.published import PublishedPrior
-from faceprior.models.prior.tied import LearnedPrior
+from faceprior.models.prior.tied_model import TiedMixture
+from faceprior.models.prior.tied_scorer import TiedRatio
 from faceprior.models.training import TrainingSet
 from faceprior_gui.lessons.experiments.base import PLAIN, Experiment, pair_scores
 
 PEOPLE, ROWS, NEW_PEOPLE = 7, 8, 150
 LOOKS = np.linspace(-3, 3, PEOPLE)  # the first feature of each person
 POSES = np.array([-1.2, 1.2])  # the two views
-FEATURES, PAIRS, NOISE = 16, 150, 0.3
+FEATURES, PAIRS = 32, 150
+SECOND_LOOK, EXPRESSION, NOISE = 1.2, 2.5, 0.2  # standard deviations
+BOTH: dict[str, Any] = {"dim": FEATURES, "n_components": 2, "n_views": 2, "latent_dim": 2, **PLAIN}
+PUBLISHED = BOTH | {"n_pairs": PAIRS, "n_iter": 5}
+TIED = BOTH | {"shrinkage": 0.1, "length_scale": 0.5, "tau": 100.0, "nu": 100.0, "rescale": 0.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +33,19 @@ class Opinion:
     latents: Array  # (faces,) each training face's first latent coordinate
     matched: Array  # (PAIRS, 2) the same, of training pairs
     mismatched: Array
-    new_scores: tuple[Array, Array]  # log₁₀ LR of new people's matched and mismatched pairs
-    eer: float  # of those
+    roc: Curve
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    published: Opinion
+    tied: Opinion
+    control: Curve  # the ROC of the published prior with random numbers for latents
 
 
 @dataclass(frozen=True)
 class OneFrame(Experiment):
-    last_step = 2  # faces, pairs, scores
+    last_step = 2  # faces, pairs, test
 
     @property
     def looks(self) -> Array:
@@ -43,35 +56,36 @@ class OneFrame(Experiment):
         """(PEOPLE, 2 views, ROWS, FEATURES)."""
         return _photos(self.looks, ROWS, self.rng())
 
-    def fit(self) -> Steps[dict[str, Opinion]]:
+    def fit(self) -> Steps[Comparison]:
         people, views, _ = np.indices((PEOPLE, len(POSES), ROWS)).reshape(3, -1)
         data = TrainingSet.of(self.faces.reshape(-1, FEATURES), people, conditions=views)
-        shared = {"dim": FEATURES, "n_components": 2, "n_views": 2, **PLAIN}
-        published = yield from PublishedPrior(latent_dim=2, n_pairs=PAIRS, n_iter=5, **shared).fit_steps(data)
-        tied = yield from LearnedPrior(**shared, **TIED).fit_steps(data)
-        latents = _own_latents(published, len(people)), _tied_latents(tied, data.X)
+        published = yield from PublishedPrior(**PUBLISHED).fit_steps(data)
+        control = yield from OtherSubspace(subspace="noise", **PUBLISHED).fit_steps(data)
+        tied = yield from TiedMixture(**TIED).fit_steps(data)
         pairs = published.matched_.rows, published.mismatched_.rows
-        return {
-            "prior-paper": self._opinion(published, latents[0], pairs),
-            "prior": self._opinion(tied, latents[1], pairs),
-        }
 
-    def _opinion(self, model: PairModel, latents: Array, pairs: tuple[Array, Array]) -> Opinion:
+        def opinion(model: PairModel, latents: Array) -> Opinion:
+            return Opinion(latents, latents[pairs[0]], latents[pairs[1]], self._roc(model))
+
+        return Comparison(
+            opinion(published, _own_latents(published, len(people))),
+            opinion(tied, _tied_latents(tied, data.X)),
+            self._roc(control),
+        )
+
+    def _roc(self, model: PairModel) -> Curve:
+        """On new people, across poses."""
         rng = self.rng().spawn(1)[0]
         new = _photos(LOOKS.std() * rng.normal(size=NEW_PEOPLE), 2, rng)
-        scores = pair_scores(model, new[:, 0, 0], new[:, 1, 1])
-        return Opinion(latents, latents[pairs[0]], latents[pairs[1]], scores, Curve.of(*scores).eer())
-
-
-TIED = {"shrinkage": 0.1, "length_scale": 0.5, "tau": 100.0, "nu": 100.0, "rescale": 0.0}
+        return Curve.of(*pair_scores(model, new[:, 0, 0], new[:, 1, 1]))
 
 
 def _photos(looks: Array, rows: int, rng: np.random.Generator) -> Array:
     """Features 1 and 2 are identity, 3 is an expression that a row has in both views, and 4 is the pose."""
     faces = NOISE * rng.normal(size=(len(looks), len(POSES), rows, FEATURES))
     faces[..., 0] += looks[:, None, None]
-    faces[..., 1] += 0.7 * rng.normal(size=(len(looks), 1, 1))
-    faces[..., 2] += rng.normal(size=(len(looks), 1, rows))
+    faces[..., 1] += SECOND_LOOK * rng.normal(size=(len(looks), 1, 1))
+    faces[..., 2] += EXPRESSION * rng.normal(size=(len(looks), 1, rows))
     faces[..., 3] += POSES[:, None]
     return faces
 
@@ -84,9 +98,10 @@ def _own_latents(model: PublishedPrior, count: int) -> Array:
     return latents
 
 
-def _tied_latents(model: LearnedPrior, X: Array) -> Array:
-    """The first coordinate of E[h | x]. Its sign is arbitrary, so it is made to rise with the first feature."""
+def _tied_latents(model: TiedMixture, X: Array) -> Array:
+    """The first coordinate of E[h | x]. Its sign is arbitrary, so it is made to rise with feature 1."""
     scorer, Z = model.scorer_, model.front_end_(X)
+    assert isinstance(scorer, TiedRatio)
     components, latents = scorer.conditions.assign(Z), np.zeros(len(X))
     for each in np.unique(components):
         rows = components == each

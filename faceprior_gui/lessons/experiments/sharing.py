@@ -16,6 +16,7 @@ PLANTED = np.array([[1, 1, 0], [1, 0, 1], [1, 0, 1]])  # (views, signals)
 ROWS, WIDTH = 30, 12  # of each view
 LATENT_DIM, INDUCING = 5, 12
 ITERATIONS = (0, 1, 4, 8, 16, 32, 150)  # of the optimiser, by step
+UNUSED = 0.01  # the relevance below which a dimension follows no signal, whatever is left in it
 FOLLOWS = 0.7  # the correlation from which a dimension is said to follow a signal
 
 
@@ -53,7 +54,7 @@ class Sharing(Experiment):
         signals, views = self._data()
         weights, latents = self._mrd(views)
         likeness = np.abs(np.nan_to_num(np.corrcoef(signals.T, latents.T)))[: len(SIGNALS), len(SIGNALS) :]
-        fits = likeness * self.strengths.any(axis=0)[:, None] * (relevance(weights).max(axis=0) > 0.01)
+        fits = likeness * np.outer(self.strengths.any(axis=0), relevance(weights).max(axis=0) > UNUSED)
         _, best = linear_sum_assignment(fits, maximize=True)
         order = [*best, *np.setdiff1d(np.arange(LATENT_DIM), best)]
         return Found(relevance(weights)[:, order], fits[np.arange(len(SIGNALS)), best])

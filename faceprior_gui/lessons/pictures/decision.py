@@ -29,8 +29,8 @@ class Picture(Lesson[Decision]):
                 "The share of matches that are right", r"\dfrac{\mathrm{VR}}{\mathrm{VR}+(N-1)\,\mathrm{FAR}}"
             ),
         ),
-        "Drag the threshold along the ROC curve. Then step to larger galleries. How large is the first "
-        "in which most matches are wrong? Can a stricter threshold save a million?",
+        "Drag the threshold, and watch the ROC curve. Then step to larger galleries until most matches "
+        "are wrong. Can a stricter threshold help?",
         "verify",
     )
     start = Decision()
@@ -57,7 +57,8 @@ class Picture(Lesson[Decision]):
             "matches that are right, %",
             log_x=True,
         )
-        self.gallery.set_limits((1, 1.5 * GALLERIES[-1]), (0, 100))
+        self.gallery.set_limits((GALLERIES[0], GALLERIES[-1]), (0, 100))
+        self.gallery.plot.set_ticks(x={10: "10", 1000: "1,000", 100_000: "100,000"})
         self.gallery.hide()
         self.add_choice("view", {"roc": "ROC", "gallery": "Gallery"})
         self.add_slider("step", "People", range(len(GALLERIES)), lambda step: f"{GALLERIES[step]:,}")
@@ -73,21 +74,21 @@ class Picture(Lesson[Decision]):
         vr, far = fitted.at(self.experiment.threshold)
         self.roc.setVisible(self.experiment.view == "roc")
         self.gallery.setVisible(self.experiment.view == "gallery")
-        self.roc.curve(fitted.roc.far, fitted.roc.vr, "accent")
+        self.roc.curve(fitted.roc.far, fitted.roc.vr, "accent", "every threshold")
         self.roc.points(far, vr, "text", "your threshold", size=11, alpha=1)
         right, size = 100 * share_right(vr, far, SIZES), GALLERIES[self.experiment.step]
         around = np.r_[SIZES[0], SIZES, SIZES[-1]]
         self.gallery.area(around, np.r_[0, right, 0], "matched", "the right person", alpha=0.35)
         self.gallery.area(around, np.r_[100, right, 100], "mismatched", "someone else", alpha=0.35)
-        self.gallery.curve(SIZES, right, "text", width=1.5)
-        self.gallery.points(size, 100 * share_right(vr, far, size), "text", size=11, alpha=1)
+        self.gallery.curve(SIZES, right, "text", "share right", listed=False, width=1.5)
+        self.gallery.points(size, 100 * share_right(vr, far, size), "text", "yours", size=11, alpha=1)
 
     def narrate(self, fitted: Rates) -> str:
         threshold, size = self._threshold(fitted), GALLERIES[self.experiment.step]
         vr, far = fitted.at(threshold)
         rates = (
-            f"Asking for a ratio of {rounded(10**threshold)} accepts {vr:.0%} of true pairs, and 1 impostor in "
-            f"{rounded(1 / far)}."
+            f"Asking for a ratio of {rounded(10**threshold)} accepts {vr:.0%} of true pairs, "
+            f"and 1 impostor in {rounded(1 / far)}."
         )
         if self.experiment.view == "roc":
             limit = "Any stricter, and too few impostors pass to measure their rate."

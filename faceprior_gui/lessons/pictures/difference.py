@@ -12,6 +12,7 @@ from faceprior_gui.lessons.wording import number
 from faceprior_gui.theme import Colour
 
 MIDDLES = np.linspace(-REACH, REACH, 49)
+FAR_ENDS = np.array([-3, 3]) * REACH
 
 
 class Picture(Lesson[Difference]):
@@ -20,6 +21,7 @@ class Picture(Lesson[Difference]):
         (
             "Let a face be one number, so that a pair is a point. Pairs of one person lie near the "
             "diagonal. Pairs of two people lie anywhere.",
+            "The likelihood ratio, LR, is how much better “same” explains a pair than “different” does. "
             "The first Bayesian model looked only at how far apart the faces are:",
             Maths(
                 "Difference model",
@@ -62,20 +64,30 @@ class Picture(Lesson[Difference]):
     def draw(self, fitted: Fit) -> None:
         first, second = self.experiment.pair
         gap, models = first - second, _models(fitted)
-        self.plane.points(*fitted.mismatched.T, "mismatched", "two people", size=4, alpha=0.5)
-        self.plane.points(*fitted.matched.T, "matched", "one person", size=4, alpha=0.6)
+        self.plane.scatter(fitted.mismatched, "mismatched", "two people", size=4, alpha=0.5)
+        self.plane.scatter(fitted.matched, "matched", "one person", size=4, alpha=0.6)
         self.plane.curve(
-            3 * MIDDLES[::48] + gap / 2, 3 * MIDDLES[::48] - gap / 2, "text", width=1, dashed=True
+            FAR_ENDS + gap / 2,
+            FAR_ENDS - gap / 2,
+            "text",
+            "same difference",
+            listed=False,
+            width=1,
+            dashed=True,
         )
         self.plane.handle(Handle(first, second, lambda x, y: self.set(self.experiment.with_pair(x, y))))
         ratios = [likelihood_ratios(model, MIDDLES, gap) for model, _ in models.values()]
-        self.line.set_limits((-REACH, REACH), (min(0.01, np.min(ratios) / 2), max(100, np.max(ratios))))
-        self.line.curve([-REACH, REACH], [1, 1], "muted", width=1)
-        self.line.text(0, 1, "same above, different below", "muted")
+        low, high = min(0.01, np.min(ratios) / 10), max(100, np.max(ratios))
+        self.line.set_limits((-REACH, REACH), (low, high))
+        self.line.curve([-REACH, REACH], [1, 1], "muted", "even odds", listed=False, width=1)
+        self.line.text(0, high, "“same”", "muted", anchor=(0.5, 0))
+        self.line.text(0, low, "“different”", "muted")
         for (name, (model, colour)), along in zip(models.items(), ratios, strict=True):
-            self.plane.curve(*boundary(model), colour)
+            self.plane.curve(*boundary(model), colour, name.removesuffix(" model"))
             self.line.curve(MIDDLES, along, colour, name)
-            self.line.points((first + second) / 2, self._ratio(model), colour, size=11, alpha=1)
+            self.line.points(
+                (first + second) / 2, self._ratio(model), colour, "your pair", listed=False, size=11, alpha=1
+            )
 
     def narrate(self, fitted: Fit) -> str:
         first, second = self.experiment.pair
@@ -92,7 +104,7 @@ class Picture(Lesson[Difference]):
 
 def _models(fitted: Fit) -> dict[str, tuple[PairModel, Colour]]:
     return {
-        "difference model": (fitted.difference, theme.method_series("bayes")),
+        "difference model": (fitted.difference, 1),
         "joint model": (fitted.joint, theme.method_series("jb")),
     }
 

@@ -26,7 +26,7 @@ class Picture(Lesson[Identity]):
                 r"\varepsilon\sim\mathcal{N}(0,W)",
             ),
             "EM takes turns. It guesses each person’s <i>μ</i>, with an uncertainty <i>C</i>. Then it "
-            "fits <i>B</i> and <i>W</i> to the guesses:",
+            "fits <i>B</i>, the spread between the <i>M</i> people, and <i>W</i>, that within one:",
             Maths(
                 "Exact EM’s step for B",
                 r"B\leftarrow\dfrac{1}{M}\sum_{i=1}^{M}"
@@ -49,13 +49,13 @@ class Picture(Lesson[Identity]):
             "feature 2",
             square=True,
         )
-        self.plane.set_limits((-4.2, 4.2), (-3, 3))
+        self.plane.set_limits((-3.5, 3.5), (-2.6, 2.6))
         self.plane.plot.clicked.connect(lambda x, y: self.set(self.experiment.with_person(x, y)))
         self.curves = self.add_sketch(
             "How well the model fits",
             "Higher is better. A true EM step never goes down.",
             "step",
-            "log-likelihood a face",
+            "log-likelihood per face",
         )
         self.curves.plot.x_axis.whole = True
         self.add_slider("photos", "Photos of each person", range(2, MAX_PHOTOS + 1), str)
@@ -63,18 +63,34 @@ class Picture(Lesson[Identity]):
     def draw(self, fitted: dict[str, Path]) -> None:
         faces, step = self.experiment.faces, self.experiment.step
         spokes = np.stack(np.broadcast_arrays(faces, faces.mean(axis=1, keepdims=True)), axis=2)
-        self.plane.links(spokes.reshape(-1, 2, 2), "faint")
-        self.plane.points(faces[..., 0], faces[..., 1], "muted", "faces", size=7 if faces.size < 200 else 5)
+        self.plane.links(spokes.reshape(-1, 2, 2), "muted", "one person", listed=False)
+        self.plane.scatter(faces, "muted", "faces", size=7 if faces.size < 200 else 5)
         for person, photo in np.ndindex(faces.shape[:2]):
-            self.plane.handle(Handle(*faces[person, photo], partial(self._move, person, photo), small=True))
+            self.plane.handle(Handle.at(faces[person, photo], partial(self._move, person, photo), small=True))
         every = np.concatenate([path.likelihoods for path in fitted.values()])
         self.curves.set_limits((0, self.start.last_step), (every.min() - 0.02, every.max() + 0.02))
         for update, (name, method) in UPDATES.items():
             path, colour, centre = fitted[update], theme.method_series(method), faces.mean(axis=(0, 1))
             self.plane.ellipse(centre, path.estimates[step].between, colour, name, width=2.5)
-            self.plane.ellipse(centre, path.estimates[step].within, colour, width=1.5, dashed=True)
+            self.plane.ellipse(
+                centre,
+                path.estimates[step].within,
+                colour,
+                f"W by {name}",
+                listed=False,
+                width=1.5,
+                dashed=True,
+            )
             self.curves.curve(range(step + 1), path.likelihoods[: step + 1], colour, name)
-            self.curves.points(range(step + 1), path.likelihoods[: step + 1], colour, size=6, alpha=1)
+            self.curves.points(
+                range(step + 1),
+                path.likelihoods[: step + 1],
+                colour,
+                f"steps of {name}",
+                listed=False,
+                size=6,
+                alpha=1,
+            )
 
     def narrate(self, fitted: dict[str, Path]) -> str:
         step = self.experiment.step
@@ -83,19 +99,12 @@ class Picture(Lesson[Identity]):
         exact, loose = (narrowest(fitted[update].estimates[step].between) for update in UPDATES)
         likelihoods = fitted["em-like"].likelihoods[: step + 1]
         fall = likelihoods.max() - likelihoods[-1]
-        return (
-            " ".join(
-                [
-                    f"Across its narrow side, B spreads by {exact:.2f} under exact EM and by {loose:.2f} under EM-like.",
-                    "EM-like has gone flat: it sees no identity in that direction."
-                    if loose < FLAT < exact
-                    else "",
-                    f"Its likelihood has fallen by {fall:.2f}." if fall >= 0.005 else "",
-                ]
-            )
-            .replace("  ", " ")
-            .strip()
-        )
+        sentences = [f"Across B, the spread is {exact:.2f} by exact EM and {loose:.2f} by EM-like."]
+        if loose < FLAT < exact:
+            sentences.append("EM-like has gone flat: it sees no identity in that direction.")
+        if fall >= 0.005:
+            sentences.append(f"EM-like’s likelihood has fallen by {fall:.2f}.")
+        return " ".join(sentences)
 
     def _move(self, person: int, photo: int, x: float, y: float) -> None:
         self.set(self.experiment.move_face(person, photo, x, y))

@@ -11,7 +11,7 @@ from faceprior_gui.lessons.notes import Maths, Text
 from faceprior_gui.lessons.sketch import Handle
 from faceprior_gui.lessons.wording import number, rounded
 
-SET_COLOURS = (4, 1, 3, 6)  # series that no curve uses
+SET_COLOURS = (4, 1, 3, 8)  # series that no curve uses
 LSO = 5
 DEPTH = 2.0  # nats that are shown below the lowest of the curves' peaks
 EVEN = 0.1  # nats within which two choices are called alike
@@ -19,16 +19,17 @@ EVEN = 0.1  # nats within which two choices are called alike
 
 class Picture(Lesson[LeavingOut]):
     text = Text(
-        "Does leaving a set out stop overfitting?",
+        "Does leaving a set out help?",
         (
-            "The prior splits its training pairs into sets, and gives each set a Gaussian. Equation 10 "
-            "lets a set’s own Gaussian judge it, and so rewards hugging it.",
+            "The prior splits its training pairs into sets, and gives each set a Gaussian, whose shape "
+            "depends on the GP’s length scale. Which is best? Equation 10 lets a set’s own Gaussian judge "
+            "it, and so rewards hugging it.",
             Maths(
                 "Equation 10", r"\mathcal{L}=\sum_k\,\ln\sum_l\,\lambda_l\,\mathcal{N}(x_k\mid\mu_l,\Sigma_l)"
             ),
             "Leave-set-out (LSO) lets only the other sets judge:",
             Maths(
-                "Equation 11",
+                "Equation 11, leave-set-out",
                 r"\mathcal{L}_{\mathrm{LSO}}=\sum_k\,\ln\sum_{l\neq l(k)}\lambda_l\,"
                 r"\mathcal{N}(x_k\mid\mu_l,\Sigma_l)",
             ),
@@ -47,12 +48,12 @@ class Picture(Lesson[LeavingOut]):
             "Three judges",
             "Dots mark the peaks. Held-out is the one that counts.",
             "length scale",
-            "log-likelihood a pair",
+            "log-likelihood per pair",
             log_x=True,
         )
         self.plane = self.add_sketch(
             "The mixture at this length scale",
-            "Each set has a colour. Drag any of its pairs.",
+            "Each set has its Gaussian. Drag any pair.",
             "first face x₁",
             "second face x₂",
             square=True,
@@ -68,13 +69,14 @@ class Picture(Lesson[LeavingOut]):
     def draw(self, fitted: Sweep) -> None:
         self._draw_curves(fitted)
         _, pairs, held_out = self.experiment.data()
-        self.plane.points(*held_out.T, "held-out", "held-out pairs", size=3.5, alpha=0.45)
+        self.plane.scatter(held_out, "held-out", "held-out", size=3.5, alpha=0.45)
         mixture = fitted.mixtures[self.experiment.step]
         for each, gaussian in enumerate(zip(mixture.means, mixture.covariances, strict=True)):
-            self.plane.ellipse(*gaussian, SET_COLOURS[each])
-            self.plane.points(*pairs[fitted.sets == each].T, SET_COLOURS[each], size=9, alpha=1)
+            colour, name = SET_COLOURS[each], f"set {each + 1}"
+            self.plane.ellipse(*gaussian, colour, f"Gaussian of {name}", listed=False)
+            self.plane.scatter(pairs[fitted.sets == each], colour, name, size=9, alpha=1)
         for index, pair in enumerate(pairs):
-            self.plane.handle(Handle(*pair, partial(self._move_pair, index), small=True))
+            self.plane.handle(Handle.at(pair, partial(self.move_point, index), small=True))
 
     def narrate(self, fitted: Sweep) -> str:
         plain, lso = fitted.earned_by(fitted.likelihood), fitted.earned_by(fitted.lso)
@@ -96,11 +98,16 @@ class Picture(Lesson[LeavingOut]):
         self.curves.set_limits((LENGTHS[0] / 1.15, LENGTHS[-1] * 1.15), (bottom, max(peaks) + 0.5))
         for name, values, colour in curves:
             self.curves.curve(LENGTHS, values, colour, name)
-            self.curves.points(LENGTHS[values.argmax()], values.max(), colour, size=9, alpha=1)
-        self.curves.handle(Handle(LENGTHS[self.experiment.step], None, self._move_length))
+            self.curves.points(
+                LENGTHS[values.argmax()],
+                values.max(),
+                colour,
+                f"peak of {name}",
+                listed=False,
+                size=9,
+                alpha=1,
+            )
+        self.curves.handle(Handle(LENGTHS[self.experiment.step], None, self._move_length), "yours")
 
     def _move_length(self, x: float, y: float) -> None:
         self.go_to(int(np.abs(np.log(LENGTHS / x)).argmin()))
-
-    def _move_pair(self, index: int, x: float, y: float) -> None:
-        self.set(self.experiment.move(index, x, y))

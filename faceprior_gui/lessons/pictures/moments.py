@@ -21,7 +21,7 @@ INPUT, SAMPLED, MATCHED = 5, 2, 1  # series
 
 class Picture(Lesson[Moments]):
     text = Text(
-        "What comes out if the input is uncertain?",
+        "What if a GP’s input is uncertain?",
         (
             "A Gaussian process (GP) turns a latent <i>z</i> into a face <i>x</i>. The prior feeds it "
             "not one <i>z</i> but a whole Gaussian. Where the curve bends, what comes out is no Gaussian.",
@@ -44,7 +44,7 @@ class Picture(Lesson[Moments]):
         )
         self.through.set_limits(INPUTS, OUTPUTS)
         self.out = self.add_sketch(
-            "What comes out", "The same x axis, with the samples counted.", "density", "face x"
+            "What comes out", "The samples, counted by their height.", "density", "face x"
         )
         deviations = np.arange(20 * DEVIATIONS[0], 20 * DEVIATIONS[1] + 1) / 20
         self.add_slider("deviation", "Width of the input", deviations, "{:.2f}".format)
@@ -52,14 +52,14 @@ class Picture(Lesson[Moments]):
     def draw(self, fitted: Prediction) -> None:
         inputs, outputs = self.experiment.samples(fitted)
         low, high = fitted.mean - 2 * fitted.deviation, fitted.mean + 2 * fitted.deviation
-        self.through.area(np.r_[GRID, GRID[::-1]], np.r_[low, high[::-1]], "accent", alpha=0.14)
-        self.through.curve(GRID, fitted.mean, "accent", "GP")
+        self.through.area(np.r_[GRID, GRID[::-1]], np.r_[low, high[::-1]], "accent", "GP", alpha=0.14)
+        self.through.curve(GRID, fitted.mean, "accent", "GP’s mean", listed=False)
         self._draw_input()
         self.through.points(inputs[:SHOWN], outputs[:SHOWN], SAMPLED, "samples", size=4, alpha=0.7)
         points = self.experiment.points
-        self.through.points(*points.T, "text", "training points", size=8, alpha=1)
+        self.through.scatter(points, "text", "training points", size=8, alpha=1)
         for index, point in enumerate(points):
-            self.through.handle(Handle(*point, partial(self._move_point, index), small=True))
+            self.through.handle(Handle.at(point, partial(self.move_point, index), small=True))
         self._draw_output(outputs)
 
     def narrate(self, fitted: Prediction) -> str:
@@ -89,6 +89,3 @@ class Picture(Lesson[Moments]):
 
     def _widen(self, x: float, y: float) -> None:
         self.change(deviation=float(np.clip(abs(x - self.experiment.mean) / 2, *DEVIATIONS)))
-
-    def _move_point(self, index: int, x: float, y: float) -> None:
-        self.set(self.experiment.move(index, x, y))

@@ -1,58 +1,70 @@
 """Lesson 7: the published prior beside the tied one."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from faceprior_gui.lessons.experiments.one_frame import PEOPLE, OneFrame, Opinion
+from faceprior.evaluation.metrics import Curve
+from faceprior_gui import theme
+from faceprior_gui.lessons.experiments.one_frame import PEOPLE, Comparison, OneFrame, Opinion
 from faceprior_gui.lessons.frame import Lesson
 from faceprior_gui.lessons.notes import Maths, Text
 from faceprior_gui.lessons.sketch import Handle, Sketch
 from faceprior_gui.lessons.wording import number
 
-FACES, PAIRS, SCORES = range(3)  # the steps
-PRIORS = {"prior-paper": ("Published: a frame each", "z"), "prior": ("Tied: one frame", "h")}
-LOOKS, LATENTS = (-4.5, 4.5), (-3.0, 3.0)
-EDGES = np.linspace(-6, 3, 37)  # log₁₀ LR
+FACES, PAIRS = 0, 1  # the steps before the test
+ASIDE: dict[str, Any] = {"width": 1.5, "dashed": True}  # a curve to compare with
+LOOKS, LATENTS = (-4.5, 4.5), (-2.6, 2.6)
 
 
 class Picture(Lesson[OneFrame]):
     text = Text(
-        "Can two people’s latents be compared?",
+        "Can people’s latents be compared?",
         (
             "The published prior fits a separate MRD to each person <i>i</i>. Each has its own origin, "
             "axes and signs, so everyone’s latents are spread round 0.",
             Maths("Published", r"x=f_i(z)+\varepsilon"),
             "Who the person is has gone into <i>f<sub>i</sub></i>. A pair of latents then says next to "
-            "nothing about a match, and the GP can only recall its training pairs.",
+            "nothing about a match, and random numbers serve as well. The prior gets by on "
+            "recalling its training pairs.",
             "The tied prior, our extension, has one map for everyone in each condition <i>l</i>, such "
             "as a pose:",
             Maths("Tied", r"x=m_l+A_l\,h+\varepsilon"),
             "Now <i>h</i> is the person, and a matched pair shares it.",
         ),
-        "Drag a person sideways. Only one prior notices. Then step on to the pairs, and to the scores "
-        "for new people.",
+        "Drag a person sideways. Only one prior notices. Then step on to the pairs, and to the test "
+        "on new people.",
         "mixture",
     )
     start = OneFrame()
     slow = True
 
     def build(self) -> None:
-        for title, _ in PRIORS.values():
-            self.add_sketch(title, "", "", "")
+        self.published = self.add_sketch("Published: a frame each", "", "", "")
+        self.tied = self.add_sketch("Tied: one frame", "", "", "")
 
-    def draw(self, fitted: dict[str, Opinion]) -> None:
-        draw = (self._draw_faces, _draw_pairs, _draw_scores)[self.experiment.step]
-        for sketch, (method, (_, latent)) in zip(self.sketches, PRIORS.items(), strict=True):
-            draw(sketch, fitted[method], latent)
+    def draw(self, fitted: Comparison) -> None:
+        if self.experiment.step in (FACES, PAIRS):
+            draw = self._draw_faces if self.experiment.step == FACES else _draw_pairs
+            draw(self.published, fitted.published, "z")
+            draw(self.tied, fitted.tied, "h")
+        else:
+            published = fitted.published.roc
+            _draw_roc(self.published, published, "prior-paper", "published")
+            self.published.curve(fitted.control.far, fitted.control.vr, "muted", "random latents", **ASIDE)
+            _draw_roc(self.tied, fitted.tied.roc, "prior", "tied")
+            self.tied.curve(
+                published.far, published.vr, theme.method_series("prior-paper"), "published", **ASIDE
+            )
 
-    def narrate(self, fitted: dict[str, Opinion]) -> str:
-        published, tied = (fitted[method] for method in PRIORS)
+    def narrate(self, fitted: Comparison) -> str:
+        published, tied = fitted.published, fitted.tied
         if self.experiment.step == FACES:
             shares = [f"{_share_between_people(each):.0%}" for each in (published, tied)]
             return (
-                f"Who the person is explains {shares[0]} of the published latent’s variance, and {shares[1]} of "
-                "the tied one’s. Press Step to pair the faces."
+                f"Who the person is explains {shares[0]} of the published latent’s variance, "
+                f"and {shares[1]} of the tied one’s. Press Step to pair the faces."
             )
         if self.experiment.step == PAIRS:
             links = [number(np.corrcoef(each.matched.T)[0, 1]) for each in (published, tied)]
@@ -61,16 +73,28 @@ class Picture(Lesson[OneFrame]):
                 f"{links[1]} when tied. Press Step to test both priors."
             )
         return (
-            f"On new people, across poses, the published prior has an equal error rate of {published.eer:.1%}. "
-            f"The tied prior, from the same faces, has {tied.eer:.1%}."
+            f"On new people, the equal error rate is {published.roc.eer():.1%} as published, "
+            f"{fitted.control.eer():.1%} with random numbers for latents, and {tied.roc.eer():.1%} when tied."
         )
 
     def _draw_faces(self, sketch: Sketch, opinion: Opinion, latent: str) -> None:
-        sketch.set_words("Each colour is a person. Drag one by its ring.", "feature 1", f"latent {latent}")
+        sketch.set_words(
+            "Each colour is a person. Drag one by its ring.",
+            "a feature that tells people apart",
+            f"latent {latent}",
+        )
         sketch.set_limits(LOOKS, LATENTS)
         faces, looks = self.experiment.faces, self.experiment.looks
         for person, latents in enumerate(opinion.latents.reshape(PEOPLE, -1)):
-            sketch.points(faces[person, ..., 0], latents, person, size=6, alpha=0.7)
+            sketch.points(
+                faces[person, ..., 0],
+                latents,
+                person,
+                f"person {person + 1}",
+                listed=False,
+                size=6,
+                alpha=0.7,
+            )
             height = np.clip(latents.mean(), *LATENTS)
             sketch.handle(Handle(looks[person], height, partial(self._move, person), person))
 
@@ -83,17 +107,17 @@ def _draw_pairs(sketch: Sketch, opinion: Opinion, latent: str) -> None:
         "The same pairs. Do the colours part?", f"first face’s {latent}", f"second face’s {latent}"
     )
     sketch.set_limits(LATENTS, LATENTS)
-    sketch.points(*opinion.mismatched.T, "mismatched", "two people", size=5, alpha=0.6)
-    sketch.points(*opinion.matched.T, "matched", "one person", size=5, alpha=0.7)
+    sketch.scatter(opinion.mismatched, "mismatched", "two people", size=5, alpha=0.6)
+    sketch.scatter(opinion.matched, "matched", "one person", size=5, alpha=0.7)
 
 
-def _draw_scores(sketch: Sketch, opinion: Opinion, latent: str) -> None:
-    hint = "New people’s pairs. Less overlap is better."
-    sketch.set_words(hint, "score, log₁₀ likelihood ratio", "share of pairs")
-    shares = [np.histogram(scores, EDGES)[0] / len(scores) for scores in opinion.new_scores]
-    sketch.set_limits((EDGES[0], EDGES[-1]), (0, np.ceil(10 * np.max(shares)) / 10 or 1))
-    sketch.histogram(EDGES, shares[1], "mismatched", "two people")
-    sketch.histogram(EDGES, shares[0], "matched", "one person")
+def _draw_roc(sketch: Sketch, roc: Curve, method: str, name: str) -> None:
+    sketch.set_words(
+        "Higher is better. The dot is the equal error rate.", "false accept rate", "verification rate"
+    )
+    sketch.set_limits((0, 0.3), (0, 1))
+    sketch.curve(roc.far, roc.vr, theme.method_series(method), name, width=2.5)
+    sketch.points(roc.eer(), 1 - roc.eer(), "text", "equal error rate", listed=False, size=10, alpha=1)
 
 
 def _share_between_people(opinion: Opinion) -> float:

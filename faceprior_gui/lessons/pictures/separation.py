@@ -11,12 +11,13 @@ from faceprior_gui.lessons.notes import Maths, Text
 from faceprior_gui.lessons.sketch import Handle
 
 COLOURS = (0, 1, 2)  # a series for each class
+FAR_ENDS = np.array([[[-20], [20]]])
 ROW_JITTER = np.linspace(-0.28, 0.28, FACES)
 
 
 class Picture(Lesson[Separation]):
     text = Text(
-        "Why can one far class hide two near ones?",
+        "Can a far class hide two near ones?",
         (
             "The model’s best direction <i>v</i> spreads the classes most, on average. Far pairs rule "
             "that average, so <i>v</i> points at class 3, and classes 1 and 2 land on each other.",
@@ -35,12 +36,16 @@ class Picture(Lesson[Separation]):
 
     def build(self) -> None:
         self.plane = self.add_sketch(
-            "Three classes", "Drag a class by its ring.", "feature 1", "feature 2", square=True
+            "Three classes",
+            "Drag a class by its ring. Dashed: where v began.",
+            "feature 1",
+            "feature 2",
+            square=True,
         )
         self.plane.set_limits((-5, 5.5), (-3.2, 3.2))
         self.shadow = self.add_sketch(
             "Seen along v alone",
-            "A crossed face is nearer to another class’s mean.",
+            "An outlined face is nearer to the wrong class.",
             "place along v",
             "class",
         )
@@ -52,20 +57,28 @@ class Picture(Lesson[Separation]):
     def draw(self, fitted: list[Projection]) -> None:
         seen, faces = fitted[self.experiment.step], self.experiment.faces
         rows, heights = faces.reshape(-1, 2), np.arange(1, 4)[:, None] + ROW_JITTER
-        ends = np.array([[-20], [20]])
-        self.plane.curve(*(rows.mean(axis=0) + ends * seen.direction).T, "text", "v")
-        self.plane.curve(*(rows.mean(axis=0) + ends * fitted[0].direction).T, "muted", width=1, dashed=True)
+        now, first = (rows.mean(axis=0) + FAR_ENDS * each.direction for each in (seen, fitted[0]))
+        self.plane.links(first, "muted", "first v", listed=False, dashed=True)
+        self.plane.links(now, "text", "v", width=2)
         if self.experiment.form == "printed":
             self.plane.links(rows[seen.heavy_matched], "matched", "pairs that gained most weight")
         else:
             self.plane.links(rows[seen.heavy_mismatched], "mismatched", "pairs that gained most weight")
+        self.shadow.points(
+            seen.places[seen.misplaced],
+            heights[seen.misplaced],
+            "text",
+            "misplaced",
+            listed=False,
+            size=11,
+            alpha=1,
+        )
         for each, (colour, centre) in enumerate(zip(COLOURS, self.experiment.centres, strict=True)):
-            self.plane.points(*faces[each].T, colour, size=6)
-            self.plane.text(centre[0] - 1.3, centre[1], str(each + 1), colour, anchor=(1, 0.5))
-            self.plane.handle(Handle(*centre, partial(self._move, each), colour))
-            self.shadow.points(seen.places[each], heights[each], colour, f"class {each + 1}")
-        wrong = seen.misplaced
-        self.shadow.points(seen.places[wrong], heights[wrong], "text", symbol="x", size=9)
+            self.plane.scatter(faces[each], colour, f"class {each + 1}", listed=False, size=6)
+            side = 1 if centre[1] >= 0 else -1
+            self.plane.text(centre[0], centre[1] + 1.6 * side, f"class {each + 1}", colour, anchor=(0.5, 0.5))
+            self.plane.handle(Handle.at(centre, partial(self.move_point, each), colour=colour))
+            self.shadow.points(seen.places[each], heights[each], colour, f"class {each + 1}", alpha=1)
 
     def narrate(self, fitted: list[Projection]) -> str:
         step = self.experiment.step
@@ -73,11 +86,8 @@ class Picture(Lesson[Separation]):
         count = f"{now.misplaced.sum()} of {now.misplaced.size} faces are nearer to the wrong class along v"
         if step == 0:
             return f"With equal weights, {count}. Press Step to raise the weights of the confused pairs."
-        turn = np.degrees(np.arccos(min(1, abs(first.direction @ now.direction))))
+        turn = np.degrees(np.arccos(np.abs(first.direction @ now.direction).clip(max=1)))
         return (
             f"By round {step}, v has turned {turn:.0f}° from the dashed line. "
             f"Now {count}, against {first.misplaced.sum()} at the start."
         )
-
-    def _move(self, index: int, x: float, y: float) -> None:
-        self.set(self.experiment.move(index, x, y))

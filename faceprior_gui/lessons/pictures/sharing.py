@@ -13,15 +13,16 @@ from faceprior_gui.lessons.notes import Maths, Text
 from faceprior_gui.lessons.sketch import Handle, Sketch
 
 VIEW_COLOURS = (0, 4, 3)  # series that no role uses
+LEVELS = {0: "0", 0.5: "0.5", 1: "1"}
 GROUP = 0.72  # the width of one signal's bars
 
 
 class Picture(Lesson[Sharing]):
     text = Text(
-        "How does MRD tell what views share?",
+        "How can a model tell what views share?",
         (
-            "Each view, such as a camera angle, mixes some hidden signals with noise. MRD sees only the "
-            "mixtures, and explains them all by one set of latent points.",
+            "Each view, such as a camera angle, mixes some hidden signals with noise. Manifold Relevance "
+            "Determination (MRD) sees only the mixtures, and explains them all by one set of latent points.",
             "View <i>j</i> has its own weight <i>w</i> for each latent dimension <i>q</i>. At 0, it "
             "ignores that dimension.",
             Maths(
@@ -44,7 +45,7 @@ class Picture(Lesson[Sharing]):
             "What you plant", "Drag a bar to set a signal’s strength in a view.", "signal", "strength"
         )
         self.planted.set_limits((-0.5, len(SIGNALS) - 0.5), (-0.04, 1.2))
-        self.planted.plot.set_ticks(x=list(SIGNALS))
+        self.planted.plot.set_ticks(x=list(SIGNALS), y=LEVELS)
         self.found = self.add_sketch(
             "What MRD finds",
             "A view uses a dimension if its bar passes δ.",
@@ -57,12 +58,10 @@ class Picture(Lesson[Sharing]):
 
     def draw(self, fitted: Found) -> None:
         strengths = self.experiment.strengths
-        places = _bars(self.planted, strengths)
+        tops = np.dstack([_bars(self.planted, strengths), strengths])
         for view, signal in np.ndindex(strengths.shape):
             move = partial(self._plant, view, signal)
-            self.planted.handle(
-                Handle(places[view, signal], strengths[view, signal], move, VIEW_COLOURS[view])
-            )
+            self.planted.handle(Handle.at(tops[view, signal], move, colour=VIEW_COLOURS[view]))
         _bars(self.found, fitted.relevance)
         roles = self.experiment.roles(fitted)
         for dimension, role in enumerate(roles):
@@ -71,7 +70,7 @@ class Picture(Lesson[Sharing]):
         follows = [
             name if r > FOLLOWS else "none" for name, r in zip(SIGNALS, fitted.correlations, strict=True)
         ]
-        self.found.plot.set_ticks(x=follows + ["none"] * (LATENT_DIM - len(SIGNALS)))
+        self.found.plot.set_ticks(x=follows + ["none"] * (LATENT_DIM - len(SIGNALS)), y=LEVELS)
         self.found.handle(Handle(None, self.experiment.delta, self._move_delta), "δ")
 
     def narrate(self, fitted: Found) -> str:
