@@ -30,12 +30,13 @@ from faceprior_resources import SAMPLE
 VIEWS = {"london": "pose", "pointing04": "pan", "yale_b": "lighting", "cmu_faces": "pose"}
 ABLATIONS = {
     "no regions": {"region_weight": 0.0},
+    "no remainder": {"remainder_weight": 0.0},
     "no rescaling": {"rescale": 0.0},
     "no mixture": {"n_components": 1},
     "no GP change to A": {"tau": 1e12},
     "no MRD": {"subspace": "scatter"},
-    "mixture alone": {"region_weight": 0.0, "rescale": 0.0},
-    "regions alone": {"n_components": 1, "rescale": 0.0},
+    "mixture alone": {"region_weight": 0.0, "remainder_weight": 0.0, "rescale": 0.0},
+    "regions alone": {"n_components": 1, "remainder_weight": 0.0, "rescale": 0.0},
 }
 
 

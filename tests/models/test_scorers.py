@@ -14,7 +14,9 @@ MODELS = {
     "jb-emlike": JointBayesian(update="em-like"),
     "plain": JointBayesian.plain(),
     "prior": LearnedPrior(subspace="scatter"),
-    "mixture": LearnedPrior(n_components=3, region_weight=0.5, n_regions=2, n_views=2, tau=100, nu=100),
+    "mixture": LearnedPrior(
+        n_components=3, region_weight=0.5, remainder_weight=30, n_regions=2, n_views=2, tau=100, nu=100
+    ),
 }
 FAULTS = {
     "none": lambda X, people: X,

@@ -87,6 +87,10 @@ class PairModel(ABC):
         """An untrained model with the same settings, but for `changes`."""
         return type(self)(**self.get_params()).set_params(**changes)
 
+    def settled(self) -> Self:
+        """An untrained copy of this trained model, which keeps any settings that it chose."""
+        return self.clone()
+
     def _record(self, step: Step) -> Step:
         for name, value in step.values.items():
             self.history_.setdefault(step.stage, {}).setdefault(name, []).append(float(value))

@@ -18,6 +18,8 @@ MAX_HELD_OUT = 1600  # faces in a fold
 MAX_TRAINING = 12_000  # faces that a trial learns from
 MAX_MISMATCHED = 200_000  # pairs in a fold
 
+Scores = tuple[Array, Array]  # of the matched and of the mismatched pairs
+
 
 @dataclass(eq=False)
 class Fold:
@@ -28,6 +30,7 @@ class Fold:
     rows: Array  # their rows in the whole training set
     held: Array  # (h, d)
     held_people: Array
+    held_rows: Array
     _latest: dict[FrontSettings, tuple[Prepared, Array]] = field(default_factory=dict)
 
     def prepare(self, settings: FrontSettings) -> tuple[Prepared, Array]:
@@ -45,8 +48,7 @@ class Fold:
         matched, mismatched = np.flatnonzero(np.triu(same, 1)), np.flatnonzero(np.triu(~same))
         return matched, mismatched[:: 1 + len(mismatched) // MAX_MISMATCHED]
 
-    def scores(self, scorer: Scorer, held: Array) -> tuple[Array, Array]:
-        """Of the matched and the mismatched pairs."""
+    def scores(self, scorer: Scorer, held: Array) -> Scores:
         embedded = scorer.embed(held)
         matrix = scorer.compare_matrix(embedded, embedded).ravel()
         return matrix[self.pairs[0]], matrix[self.pairs[1]]
@@ -65,14 +67,14 @@ def verification_error(matched: Array, mismatched: Array) -> float:
 def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fold]]:
     """Folds by person, with at least `dim` components. There are none where people are too few."""
     space = yield from data.principal(dim)
-    made, key = data.memo.setdefault("folds", {}), (seed, space.axes.shape[1])
-    if key not in made:
-        folds = []
+    key = ("folds", seed, space.axes.shape[1])
+    if key not in data.scratch:
+        folds: list[Fold] = []
         for learn, held in _split(data.people, np.random.default_rng(seed)):
             yield Step("Leaving people out", len(folds))
             folds.append(_fold(space.coordinates, data.people, learn, held))
-        made[key] = folds
-    return made[key]
+        data.scratch[key] = folds
+    return data.scratch[key]
 
 
 def _split(people: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]:
@@ -107,4 +109,4 @@ def _fold(coordinates: Array, people: Array, learn: Array, held: Array) -> Fold:
     Z = Z - mean
     axes = leading_axes(Z.T @ Z, Z.shape[1])
     codes = np.unique(people[learn], return_inverse=True)[1]
-    return Fold(Principal(mean, axes, Z @ axes), codes, learn, coordinates[held], people[held])
+    return Fold(Principal(mean, axes, Z @ axes), codes, learn, coordinates[held], people[held], held)

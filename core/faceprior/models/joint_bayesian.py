@@ -36,7 +36,7 @@ class JointBayesian(TunedModel):
     @classmethod
     def plain(cls, dim: int = MAX_DIM, **settings: Any) -> Self:
         """The textbook model: PCA and EM, with nothing tuned."""
-        off = {"whitening": 0.0, "normalise": False, "mirrors": "ignore", "shrinkage": 0.0}
+        off: dict[str, Any] = {"whitening": 0.0, "normalise": False, "mirrors": "ignore", "shrinkage": 0.0}
         return cls(dim=dim, **(off | settings))
 
     def covariances(self, faces: Prepared, *, final: bool = False) -> Steps[Covariances]:
@@ -73,10 +73,12 @@ def _trial_steps(statistics: Statistics) -> int:
     return int(np.ceil(5 * (statistics.shares @ (1 / statistics.sizes)) / statistics.n_people))
 
 
-def tuned_joint_bayesian(model: TunedModel, data: TrainingSet) -> Steps[JointBayesian]:
-    """An untrained JB with its settings chosen, but for those of the front end that `model` fixes."""
+def tuned_joint_bayesian(
+    model: TunedModel, data: TrainingSet, shrinkage: float | None = None
+) -> Steps[JointBayesian]:
+    """An untrained JB with its settings chosen, but for `shrinkage` and what `model` fixes of the front end."""
     fixed = {name: getattr(model, name) for name in (*FrontSettings._fields, "random_state")}
-    settings, _ = yield from JointBayesian(**fixed).choose_settings(data)
+    settings, _ = yield from JointBayesian(**fixed, shrinkage=shrinkage).choose_settings(data)
     return JointBayesian(**settings)
 
 
@@ -84,7 +86,9 @@ class BehindJointBayesian(TunedModel):
     """For models too slow to search the front end: they take the one that JB chose."""
 
     def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        chosen = (yield from tuned_joint_bayesian(self, data)).front_settings
+        chosen = self.front_settings
+        if None in chosen:
+            chosen = (yield from tuned_joint_bayesian(self, data)).front_settings
         return {name: Choice((value,), value) for name, value in chosen._asdict().items()} | dict(
             self.choices
         )

@@ -1,7 +1,6 @@
 """Principal components, a block of rows at a time."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -55,7 +54,8 @@ class _Centred:
         self.blocks = [part[start : start + BLOCK] for part in parts for start in range(0, len(part), BLOCK)]
         self.count, self.width = sum(map(len, parts)), parts[0].shape[1]
         self.dtype = parts[0].dtype
-        self.mean = (sum(b.sum(axis=0, dtype=float) for b in self.blocks) / self.count).astype(self.dtype)
+        total = np.sum([part.sum(axis=0, dtype=float) for part in parts], axis=0)
+        self.mean = (total / self.count).astype(self.dtype)
         self.scale = max(float(np.ptp(part, axis=0).max()) for part in parts) or 1.0
         self.centred = partial(_centred, self.mean, self.scale)  # tasks carry this, and not all the rows
 
@@ -68,10 +68,9 @@ class _Centred:
 def _each(task: Task, blocks: list[Array], take: Callable[[Array], object]) -> Steps[None]:
     """Hand `task` of each block to `take`, in order, on all cores where there is work for them."""
     is_small = sum(block.size for block in blocks) < SMALL
-    with closing((task(b) for b in blocks) if is_small else spread(task, blocks, threads=True)) as results:
-        for done, result in enumerate(results):
-            take(result)
-            yield Step(STAGE, done + 1, len(blocks))
+    for done, result in enumerate(map(task, blocks) if is_small else spread(task, blocks, threads=True)):
+        take(result)
+        yield Step(STAGE, done + 1, len(blocks))
 
 
 def _summed(task: Task, blocks: list[Array], total: Array) -> Steps[Array]:

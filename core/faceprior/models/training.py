@@ -53,6 +53,8 @@ class TrainingSet:
         """`conditions` is one column of views, or columns by name with the view first."""
         X = checked_features(X)
         mirrored = None if mirrored is None else checked_features(mirrored, X.shape[1])
+        if mirrored is not None and np.array_equal(mirrored, X):  # features that mirroring does not change
+            mirrored = None
         if not isinstance(conditions, Mapping):
             conditions = {} if conditions is None else {"view": conditions}
         columns = {name: np.asarray(column).astype(str) for name, column in conditions.items()}
@@ -81,9 +83,13 @@ class TrainingSet:
             {name: column[rows] for name, column in self.conditions.items()},
         )
 
+    @property
+    def scratch(self) -> dict[Hashable, Any]:
+        """The part of `memo` that serves a search alone, and is large."""
+        return self.memo.setdefault("scratch", {})
+
     def release(self) -> None:
-        """Forget the folds, which are large and quick to make again."""
-        self.memo.pop("folds", None)
+        self.scratch.clear()
 
     def principal(self, dim: int) -> Steps[Principal]:
         """At least `dim` components, where there are so many, of the faces and then their mirror images."""

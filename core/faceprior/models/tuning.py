@@ -11,7 +11,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps, relay
 from faceprior.models.base import PairModel
 from faceprior.models.frontend import FrontEnd, FrontSettings, Prepared, check_front_settings, fit_front_end
-from faceprior.models.held_out import Fold, held_out_folds, verification_error
+from faceprior.models.held_out import Fold, Scores, held_out_folds, verification_error
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import MAX_DIM, TrainingSet
 
@@ -116,7 +116,7 @@ class TunedModel(PairModel):
         scores = yield from self.held_out_scores(data, folds)
         return float(np.mean([verification_error(*of_fold) for of_fold in scores]))
 
-    def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[tuple[Array, Array]]]:
+    def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[Scores]]:
         """Each fold's matched and mismatched scores. No setting may be None."""
         scores = []
         for fold in folds:
@@ -136,7 +136,6 @@ class TunedModel(PairModel):
         return self._learn(faces)
 
     def settled(self) -> Self:
-        """An untrained copy of this trained model that needs no search."""
         return self.clone(**self.settings_)
 
 
@@ -146,6 +145,7 @@ class _Search:
     def __init__(self, measure: Callable[[Settings], Steps[float]], start: Settings) -> None:
         self.measure, self.best = measure, start
         self.errors: dict[str, float] = {}
+        self.plotted = [name for name, value in start.items() if isinstance(value, float)]
 
     def run(self, choices: Mapping[str, Choice]) -> Steps[tuple[Settings, Sweeps]]:
         sweeps = {}
@@ -177,5 +177,6 @@ class _Search:
         key = repr(settings)
         if key not in self.errors:
             self.errors[key] = yield from self.measure(settings)
-            yield Step(STAGE, len(self.errors), values={"held-out error": self.errors[key]})
+            numbers = {name: settings[name] for name in self.plotted}
+            yield Step(STAGE, len(self.errors), values={"held-out error": self.errors[key], **numbers})
         return self.errors[key]

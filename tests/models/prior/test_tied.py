@@ -146,8 +146,17 @@ def test_regions_are_chosen_where_features_have_parts():
     X = np.hstack([part @ rng.normal(size=(6, 256)) for part in parts])
     model = LearnedPrior(dim=8, subspace="scatter").fit(X[:64], people[:64])
     assert [region.stop - region.start for region in model.regions_] == [256] * 5
-    whole = model.settled().set_params(region_weight=0).fit(X[:64], people[:64])
+    whole = model.settled().set_params(region_weight=0, remainder_weight=0).fit(X[:64], people[:64])
     assert eer(model, X[64:], people[64:]) < 0.7 * eer(whole, X[64:], people[64:])
+
+
+def test_the_remainder_finds_identity_that_the_training_people_do_not_span():
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(42), 4)
+    X = 0.3 * rng.normal(size=(42, 1300))[people] + rng.normal(size=(168, 1300))
+    model = LearnedPrior(subspace="scatter", region_weight=0).fit(X[:48], people[:48])
+    assert eer(model, X[48:], people[48:]) < 0.15
+    assert eer(JointBayesian().fit(X[:48], people[:48]), X[48:], people[48:]) > 0.3
 
 
 @pytest.mark.parametrize("subspace", SUBSPACES[1:])

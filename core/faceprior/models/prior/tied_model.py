@@ -21,7 +21,7 @@ from faceprior.models.tuning import Choice, TunedModel
 
 CURVES = "Leaving sets out"
 SUBSPACES = ("mrd", "scatter", *linear.SUBSPACES)
-FEW_FACES = 3000  # up to which MRD is run again for each number of views
+FEW_FACES = 2500  # up to which the costlier choices are tried
 MAX_COMPONENTS = 20  # a step of EM costs their cube
 CURVE_PAIRS = 300
 STRENGTHS = (10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
@@ -62,7 +62,7 @@ class TiedMixture(TunedModel):
             yield from settled._curves(data, (yield from self.folds(data))[0])
 
     def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        jb = yield from tuned_joint_bayesian(self, data)
+        jb = yield from tuned_joint_bayesian(self, data, self.shrinkage)
         inherited = jb.front_settings._asdict() | {"shrinkage": jb.shrinkage}
         strength = min(STRENGTHS, key=lambda value: abs(np.log(value / 12) - np.log(len(data.X)) / 2))
         can_vary_views = self.subspace == "mrd" and not data.conditions and len(data.X) <= FEW_FACES

@@ -36,7 +36,7 @@ class TiedRatio:
         shares = self.conditions.responsibilities(X)
         count, rank, _ = self.precisions.shape
         embedded = np.zeros((len(X), count, 1 + count + rank))
-        for component in np.flatnonzero(shares.any(axis=0)):
+        for component in np.flatnonzero(shares.any(axis=0)).tolist():
             rows = np.flatnonzero(shares[:, component])
             embedded[rows, component] = np.column_stack(
                 [shares[rows, component], *self.terms(X[rows], component)]
