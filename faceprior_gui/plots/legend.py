@@ -50,13 +50,18 @@ class Legend(QWidget):
             painter.setPen(theme.colour("muted"))
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, key.before)
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, name)
-            _paint_swatch(painter, key, QPointF(box.left() + _width(key.before), box.center().y()))
+            painter.save()
+            painter.scale(theme.current.scale, theme.current.scale)
+            left = QPointF(box.left() + _width(key.before), box.center().y())
+            _paint_swatch(painter, key, left / theme.current.scale)
+            painter.restore()
 
     def _places(self) -> Iterator[tuple[str, Key, QRectF]]:
         height = QFontMetrics(theme.font("caption")).height() + 3
         x = y = 0
         for name, key in self.keys.items():
-            width = _width(key.before) + (RAMP if key.shape == "ramp" else SWATCH) + _width(name)
+            swatch = round((RAMP if key.shape == "ramp" else SWATCH) * theme.current.scale)
+            width = _width(key.before) + swatch + _width(name)
             if x and x + width > self.width():
                 x, y = 0, y + height
             yield name, key, QRectF(x, y, width, height)
