@@ -63,10 +63,12 @@ def test_links_and_absolute_paths_stay_inside(photos, tmp_path, cache):
     assert len(list(cache.rglob("out.png"))) == 2
 
 
-def test_unpacking_has_a_limit(tmp_path, cache, monkeypatch):
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_unpacking_has_a_limit(photos, tmp_path, cache, monkeypatch, kind):
     monkeypatch.setattr("faceprior.data.archives._ALWAYS_ALLOWED_BYTES", 1000)
+    (photos("ann/1.png") / "ann/2.png").write_bytes(PNG + bytes(10**6))
     with pytest.raises(InputError, match="unpacks to too much"):
-        load_dataset(zipped(tmp_path / "a.zip", {"ann/1.png": PNG + bytes(10**6)}))
+        load_dataset(shutil.make_archive(tmp_path / "packed", kind, tmp_path, "faces"))
     assert not list((cache / "archives").iterdir())
 
 

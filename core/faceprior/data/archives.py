@@ -64,12 +64,11 @@ def unpack(archive: Path, folder: Path) -> Steps[None]:
 
 
 def _write_members(archive: Path, folder: Path) -> Steps[None]:
-    room = min(MAX_UNPACKED_BYTES, _ALWAYS_ALLOWED_BYTES + MAX_EXPANSION * archive.stat().st_size)
+    total = 0
     with closing(_zip_members(archive) if zipfile.is_zipfile(archive) else _tar_members(archive)) as members:
         for count, (name, size, content) in enumerate(members):
-            room -= size
-            if room < 0 or count >= MAX_FILES:
-                raise InputError(f"{archive} unpacks to too much. Unpack it yourself and open the folder.")
+            total += size
+            _check_size(archive, count + 1, total)
             path = PureWindowsPath(name)  # splits at both kinds of slash, and knows drives
             parts = path.parts[bool(path.anchor) :]
             target = folder.joinpath(*parts)
@@ -83,9 +82,17 @@ def _write_members(archive: Path, folder: Path) -> Steps[None]:
                 yield Step("Unpacking", count)
 
 
+def _check_size(archive: Path, files: int, size: int) -> None:
+    room = min(MAX_UNPACKED_BYTES, _ALWAYS_ALLOWED_BYTES + MAX_EXPANSION * archive.stat().st_size)
+    if size > room or files > MAX_FILES:
+        raise InputError(f"{archive} unpacks to too much. Unpack it yourself and open the folder.")
+
+
 def _zip_members(archive: Path) -> Generator[Member, None, None]:
     with zipfile.ZipFile(archive) as opened:
-        for entry in opened.infolist():
+        entries = opened.infolist()
+        _check_size(archive, len(entries), sum(entry.file_size for entry in entries))
+        for entry in entries:
             if not entry.filename.endswith(("/", "\\")):
                 with opened.open(entry) as content:
                     yield _zip_name(entry), entry.file_size, content

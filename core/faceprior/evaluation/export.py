@@ -1,6 +1,7 @@
 """Tables for spreadsheets and papers, and scores for other tools."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -50,8 +51,8 @@ def _csv_rows(evaluation: Evaluation) -> Iterator[list[object]]:
 
 
 def _latex_table(table: ResultTable) -> str:
-    def line(cells: Iterable[Cell]) -> str:
-        return "    " + " & ".join(map(_latex_cell, cells)) + r" \\"
+    def line(cells: Iterable[str]) -> str:
+        return "    " + " & ".join(cells) + r" \\"
 
     caption = " ".join([table.title + ("" if table.title.endswith("?") else "."), *table.notes])
     return "\n".join(
@@ -61,14 +62,20 @@ def _latex_table(table: ResultTable) -> str:
             rf"  \caption{{{caption.translate(_LATEX)}}}",
             rf"  \begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
             r"    \toprule",
-            line(map(Cell, table.header)),
+            line(map(_latex_heading, table.header)),
             r"    \midrule",
-            *map(line, table.rows),
+            *(line(map(_latex_cell, row)) for row in table.rows),
             r"    \bottomrule",
             r"  \end{tabular}",
             "\\end{table*}\n",
         ]
     )
+
+
+def _latex_heading(name: str) -> str:
+    """On several lines, so that the table fits a page."""
+    lines = [line.translate(_LATEX) for line in textwrap.wrap(name, 10, break_long_words=False)]
+    return "\\shortstack[r]{" + r"\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
 
 
 def _latex_cell(cell: Cell) -> str:
