@@ -63,7 +63,7 @@ def side_by_side():
         MRD(engine="gpy", max_iter=1).fit(planted(0))  # imports
         large = [planted(seed, 4, 50, 100, 2, bent=seed % 2) for seed in range(4)]
         whole_fits("MRD, 4 views × 50 rows, D = 100", large, "10×, aim 25×")
-        small = [planted(seed, 2, 5, 100, noise=0.3, bent=seed % 2) for seed in range(7)]
+        small = [planted(seed, 2, 5, 100, noise=0.3, bent=seed % 2) for seed in range(15)]
         whole_fits("MRD, 2 views × 5 rows, D = 100", small, "10×")
 
 

@@ -131,7 +131,9 @@ def native(
     tolerance = TOLERANCE * factors.shape[2] ** 2 * widths.sum()
     x = np.stack([space.of(start) for start in starts])
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
-        x, held = ascend(partial(objective, noise_is_free=False), x, box, HELD_STEPS, tolerance)
+        x, held = ascend(
+            partial(objective, noise_is_free=False), x, box, min(HELD_STEPS, max_steps), tolerance
+        )
         x, freed = ascend(objective, x, box, max_steps, tolerance)
     found = space.parameters(x)
     bounds, _ = SparseGP(found).bound(factors, widths)
@@ -169,7 +171,7 @@ def _fit_gpy(model: Any, max_steps: int, max_noise: float) -> Fit:
     model.add_observer(model, lambda *_, **__: bounds.append(model.log_likelihood().item()), priority=-np.inf)
     for view in model.bgplvms:
         view.likelihood.fix()
-    model.optimize(max_iters=HELD_STEPS)
+    model.optimize(max_iters=min(HELD_STEPS, max_steps))
     for view in model.bgplvms:
         view.likelihood.unfix()
         if max_noise < np.inf:
