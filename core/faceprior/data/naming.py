@@ -84,26 +84,21 @@ def _wrapper(parts: list[list[str]]) -> list[str]:
 
 def _people_in_names(names: list[str]) -> list[str]:
     stems = [_EXTENSION.sub("", name) for name in names]
-    numbered = [_before_number(stem) for stem in stems]
-    known = set(numbered)
-    if (
-        len(known) == 1
-        and "" not in known
-        and all(matches := [_NUMBERED_TWICE.match(stem) for stem in stems])
-    ):
-        return [match[1] for match in matches if match]
-    # Without a number, the last word is a condition (ada_smiling) if dropping it groups the files.
-    heads = [re.sub(r"[\s_.-]+[^\s_.-]*$", "", stem) for stem in stems]
-    counts = Counter(
-        head
-        for stem, head in zip(stems, heads, strict=True)
-        if stem not in known and not re.search(r"\d", stem)
-    )
-    grouped = 2 * sum(count for count in counts.values() if count > 1) > counts.total()
-    return [
-        name if name is not None else head if head in known or (grouped and stem not in known) else stem
-        for stem, head, name in zip(stems, heads, numbered, strict=True)
-    ]
+    people = {stem: person for stem in stems if (person := _before_number(stem)) is not None}
+    known = set(people.values())
+    if len(known - {""}) == 1:
+        codes = [match[1] for stem in stems if (match := _NUMBERED_TWICE.match(stem))]
+        if len(codes) == len(stems) and "" not in known:
+            return codes
+    people |= _without_numbers([stem for stem in stems if stem not in people and stem not in known], known)
+    return [people.get(stem, stem) for stem in stems]
+
+
+def _without_numbers(stems: list[str], known: set[str]) -> dict[str, str]:
+    """The last word is a condition, as in ada_smiling, if the rest is a known person or groups the files."""
+    heads = {stem: re.sub(r"[\s_.-]+[^\s_.-]*$", "", stem) for stem in stems}
+    grouped = sum(count for count in Counter(heads.values()).values() if count > 1)
+    return {stem: head for stem, head in heads.items() if head in known or 2 * grouped > len(heads)}
 
 
 def _before_number(stem: str) -> str | None:

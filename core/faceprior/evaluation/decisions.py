@@ -14,7 +14,6 @@ from faceprior.evaluation.scoring import PairSample, calibration_scores
 from faceprior.evaluation.splits import holdout_folds, training_set
 from faceprior.evaluation.trials import Outcome, Trial
 from faceprior.models.base import PairModel
-from faceprior.models.tuning import TunedModel
 
 
 def calibrate_in_training(
@@ -30,10 +29,8 @@ def calibrate_in_training(
         data, others = training_set(dataset, np.setdiff1d(trial.train, held), condition), dataset.subset(held)
         for name, model in models.items():
             with suppress(InputError):
-                copy = model.settled() if isinstance(model, TunedModel) else model.clone()
-                scores, same, people = yield from calibration_scores(
-                    (yield from copy.fit_steps(data)), others
-                )
+                copy = yield from model.settled().fit_steps(data)
+                scores, same, people = yield from calibration_scores(copy, others)
                 calibrations[name] = Calibration.fit(scores, same, people=people)
     return calibrations
 

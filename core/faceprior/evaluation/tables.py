@@ -53,7 +53,7 @@ def result_tables(evaluation: Evaluation) -> list[ResultTable]:
 
 
 def further_tables(evaluation: Evaluation) -> list[ResultTable]:
-    tables = (make(evaluation) for make in (_comparison_table, _iteration_table, _dimension_table))
+    tables = (make(evaluation) for make in (comparison_table, _iteration_table, _dimension_table))
     return [table for table in tables if table.rows]
 
 
@@ -77,7 +77,7 @@ def main_table(evaluation: Evaluation) -> ResultTable:
     return ResultTable(title, ["Method", *map(figure_title, figures)], rows, notes)
 
 
-def _comparison_table(evaluation: Evaluation) -> ResultTable:
+def comparison_table(evaluation: Evaluation) -> ResultTable:
     best, figure = evaluation.best(evaluation.headline), figure_title(evaluation.headline)
     rows = [[Cell(name), *_test_cells(test)] for name, test in evaluation.comparisons().items()]
     note = (
@@ -112,7 +112,10 @@ def _dimension_table(evaluation: Evaluation) -> ResultTable:
     ]
     title = " and ".join(map(figure_title, figures)) + " by dimension"
     return ResultTable(
-        title, ["Method", *dims], rows, ["Dimensions are principal components; rates are in percent."]
+        title,
+        ["Method", *dims],
+        rows,
+        ["Dimensions are principal components, up to as many as the data has. Rates are in percent."],
     )
 
 
