@@ -131,9 +131,8 @@ def fit_large_bjb():
 def bjb_memory():
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
         elapsed, peak = fresh.submit(fit_large_bjb).result()
-    print(
-        f"| bjb-confusion, 50,000 × 256, tuning included | {elapsed:.3g} s | | {peak / 1e9:.2f} GB | under 2 GB |"
-    )
+    job = "bjb-confusion, 50,000 × 256, with tuning"
+    print(f"| {job} | {elapsed:.3g} s | | {peak / 1e9:.2f} GB | under 2 GB |", flush=True)
 
 
 def main():

@@ -65,7 +65,7 @@ def test_a_method_verifies_new_people_and_survives_a_file(name, tmp_path):
 
 
 def test_an_unknown_method_lists_the_known_ones():
-    with pytest.raises(InputError, match="no method 'svm'.*bjb-confusion"):
+    with pytest.raises(InputError, match=r"no method 'svm'.*bjb-confusion"):
         create("svm")
 
 

@@ -1,6 +1,6 @@
 """Bootstrapping Joint Bayesian, and KISSME through the same loop."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -32,7 +32,6 @@ HELD_OUT_STAGE = "Bootstrapping, on people left out"
 FORMS = ("default", "printed")
 LEADING = 100  # the default form moves B and W only in this many of the most telling directions
 MIN_HALF = 4  # people with matched pairs, for half of the people to judge the other half
-JUDGE_STEPS = 1  # of EM
 
 
 @stored
@@ -52,7 +51,7 @@ class BootstrappingJointBayesian(Follower):
     n_iter: int = 10
     iteration: int | None = None
 
-    scorer_of = staticmethod(Covariances.scorer)
+    scorer_of: ClassVar[Callable[..., Quadratic]] = staticmethod(Covariances.scorer)
 
     def at_last_iteration(self) -> Self:
         """This trained model, scoring as its last iteration does."""
@@ -153,13 +152,13 @@ class BootstrappingJointBayesian(Follower):
         kept = (halves[first] == halves[second]) & (drawn.same | (owners[first] != owners[second]))
         pairs, scores = drawn.pairs[kept], np.zeros(kept.sum())
         for half in (0, 1):
-            judge = yield from self._covariances(_subset(faces, halves != half), n_iter=JUDGE_STEPS)
+            judge = yield from self._covariances(_subset(faces, halves != half))
             judged = halves[pairs[:, 0]] == half
             scores[judged] = paired_scores(self.scorer_of(judge), drawn.X, pairs[judged])[0]
         return replace(drawn, pairs=pairs, same=drawn.same[kept], offsets=scores)
 
-    def _covariances(self, faces: Prepared, final: bool = False, **settings: int) -> Steps[Covariances]:
-        fit = JointBayesian(shrinkage=self.shrinkage).set_params(**settings).covariances(faces, final=final)
+    def _covariances(self, faces: Prepared, final: bool = False) -> Steps[Covariances]:
+        fit = JointBayesian(shrinkage=self.shrinkage).covariances(faces, final=final)
         return relay(fit, lambda step: Step(STAGE))
 
 
@@ -171,7 +170,7 @@ class BootstrappingKissme(BootstrappingJointBayesian):
     leader: ClassVar[type[TunedModel]] = Kissme
     scorer_of = staticmethod(kissme_scorer)
 
-    def _covariances(self, faces: Prepared, final: bool = False, **settings: int) -> Steps[Covariances]:
+    def _covariances(self, faces: Prepared, final: bool = False) -> Steps[Covariances]:
         return Kissme(shrinkage=self.shrinkage).covariances(faces)
 
 

@@ -13,7 +13,7 @@ def matched_pairs(people: Array, partners: int, rng: np.random.Generator) -> Arr
     order = np.lexsort((rng.random(len(people)), people))
     sizes = np.bincount(people)[people[order]]
     starts = np.searchsorted(people[order], people[order])
-    places = np.arange(len(people)) - starts
+    places: Array = np.arange(len(people)) - starts
     pairs = []
     for gap in range(1, min(partners, sizes.max()) // 2 + 1):  # each person's faces stand in a ring
         kept = (2 * gap < sizes) | ((2 * gap == sizes) & (places < gap))

@@ -82,3 +82,9 @@ def test_lmnn_learns_to_ignore_a_feature_that_is_only_noise():
     *_, (transform, _) = islice(lmnn_path(noisy, PEOPLE, 0.5, np.random.default_rng(0)), 40)
     lengths = np.linalg.norm(transform, axis=1)
     assert lengths[3] < 0.2 * lengths[:3].max()
+
+
+def test_lmnn_finds_the_few_matched_pairs_of_a_large_set():
+    people = np.r_[0, 0, np.arange(20_000)]
+    faces = np.random.default_rng(0).normal(size=(len(people), 2))
+    assert len(list(islice(lmnn_path(faces, people, 0.5, np.random.default_rng(0)), 2))) == 2

@@ -6,14 +6,14 @@ from itertools import islice
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.models.pairs import squared_distances
+from faceprior.models.pairs import matched_pairs, squared_distances
 from faceprior.models.rivals.descent import Objective, descend
 from faceprior.models.scatter import pairwise_scatter
 
 NEIGHBOURS = 3
 IMPOSTORS = 20  # the nearest faces of other people that are watched for each anchor
 REFRESH = 5  # steps between searches for them
-MAX_ANCHORS = 2000
+MAX_FACES, MAX_ANCHORS = 6000, 2000
 BLOCK = 128  # anchors
 
 
@@ -52,7 +52,15 @@ def lmnn_loss(X: Array, anchors: Array, targets: Array, impostors: Array, push: 
 def lmnn_path(
     X: Array, people: Array, push: float, rng: np.random.Generator
 ) -> Iterator[tuple[Array, float]]:
-    """Each better L from I, and its loss. Target neighbours are fixed at the start."""
+    """Each better L from I, and its loss. Target neighbours are fixed at the start.
+
+    A large set is sampled, matched pairs first.
+    """
+    if len(X) > MAX_FACES:
+        paired = rng.permutation(matched_pairs(people, 2, rng)).ravel()
+        rows = np.r_[paired, rng.permutation(len(X))]
+        rows = rows[np.sort(np.unique(rows, return_index=True)[1])[:MAX_FACES]]
+        X, people = X[rows], people[rows]
     anchors = rng.permutation(np.flatnonzero(np.bincount(people)[people] > 1))[:MAX_ANCHORS]
     targets = nearest(X, people, anchors, NEIGHBOURS, same=True)
     transform = np.eye(X.shape[1])
