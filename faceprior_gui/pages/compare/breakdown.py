@@ -85,9 +85,8 @@ class BreakdownSection(Section["ComparePage"]):
                     (int(dim), 100 * found[figure].value) for dim, found in sweep.items() if figure in found
                 )
                 name = self.page.earlier(method) if is_earlier else method
-                dotted_curve(
-                    card.plot, *np.reshape(points, (-1, 2)).T, theme.method_series(method), name, is_earlier
-                )
+                x, y = np.reshape(points, (-1, 2)).T
+                dotted_curve(card.plot, x, y, theme.method_series(method), name, is_earlier)
         card.plot.set_ticks({int(dim): dim for sweep in evaluation.sweeps.values() for dim in sweep})
 
     def _draw_conditions(self, evaluation: Evaluation, method: str) -> None:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from faceprior.models.hard_pairs import WeightedPairs
-from faceprior.study.inside.comparing import BOOTSTRAPPED
+from faceprior.models.hard_pairs import Iteration
+from faceprior.study.inside.comparing import BOOTSTRAPPED, weighted_pairs
 from faceprior.study.inside.subject import Subject
 from faceprior_gui.pages.inside.chooser import ModelChooser
-from faceprior_gui.pages.inside.marks import Drawn, nearest, padded, ring
+from faceprior_gui.pages.inside.marks import Drawn, cloud, nearest, padded, ring_pair
 from faceprior_gui.pages.inside.pairs import PairsCard
 from faceprior_gui.pages.inside.sections import Section
 from faceprior_gui.plots import PlotCard
@@ -17,6 +17,7 @@ from faceprior_gui.widgets import Slider, column, row
 if TYPE_CHECKING:
     from faceprior_gui.pages.compare.page import ComparePage
 
+FIRST = "bjb-confusion"  # the weighting that the paper favours
 LIGHTEST = 1e-4  # lighter pairs are drawn at this weight
 
 
@@ -24,9 +25,10 @@ class HardPairsSection(Section["ComparePage"]):
     page: "ComparePage"
 
     def build(self) -> None:
-        hint = "A point is a training pair. Those that confuse the model rise at each iteration."
-        self.weights = PlotCard("", hint, "Score", "Weight, where the mean is 1", log_y=True)
-        self.method = ModelChooser(self.state, "Bootstrapped method", {name: name for name in BOOTSTRAPPED})
+        self.weights = PlotCard("", "", "Score", "Weight, where the mean is 1", log_y=True)
+        self.method = ModelChooser(
+            self.state, "Bootstrapped method", {name: name for name in (FIRST, *BOOTSTRAPPED)}
+        )
         self.iteration = Slider("Iteration", [0], text=str)
         self.weights.add_tool(self.method)
         self.weights.body.addWidget(self.iteration)
@@ -51,7 +53,7 @@ class HardPairsSection(Section["ComparePage"]):
         iterations = subject.model.iterations_
         if self._model.changed(subject.verifier):
             self.iteration.set_values(range(len(iterations)))
-            self.iteration.set_value(subject.model.chosen_iteration_ or len(iterations) - 1)
+            self.iteration.set_value(len(iterations) - 1)
         if self.wanted_iteration is not None:
             self.iteration.set_value(self.wanted_iteration)
             self.wanted_iteration = None
@@ -59,40 +61,24 @@ class HardPairsSection(Section["ComparePage"]):
         for card, pairs in ((self.misses, shown.misses), (self.impostors, shown.impostors)):
             card.show_pairs(subject.dataset_rows(pairs.rows), "There are none. Add images.", pairs.scores)
         if self._drawn.changed(subject, self.iteration.value, self.state.pair):
-            self._draw_weights(subject, [shown.sample, shown.misses, shown.impostors])
+            self._draw_weights(subject, shown)
 
-    def _draw_weights(self, subject: Subject, parts: list[WeightedPairs]) -> None:
-        plot, model = self.weights.plot, subject.model
-        mark = (
-            "the one kept"
-            if self.iteration.value == model.chosen_iteration_
-            else f"it keeps {model.chosen_iteration_}"
+    def _draw_weights(self, subject: Subject, shown: Iteration) -> None:
+        plot, model, pairs = self.weights.plot, subject.model, weighted_pairs(shown)
+        kept = model.chosen_iteration_
+        self.weights.set_text(
+            f"Pair weights at iteration {self.iteration.value}",
+            f"A point is a training pair: confusing ones rise. The model keeps iteration {kept}.",
         )
-        self.weights.set_text(f"Pair weights at iteration {self.iteration.value} ({mark})")
-        rows, same, weights, scores = (
-            np.concatenate([getattr(part, name) for part in parts])
-            for name in ("rows", "same", "weights", "scores")
-        )
-        self._rows, self._points = (
-            subject.dataset_rows(rows),
-            np.column_stack([scores, weights.clip(LIGHTEST)]),
-        )
+        self._rows = subject.dataset_rows(pairs.rows)
+        self._points = np.column_stack([pairs.scores, pairs.weights.clip(LIGHTEST)])
         plot.erase()
-        for kind, chosen in (("matched", same), ("mismatched", ~same)):
-            plot.points(*self._points[chosen].T, kind, kind.capitalize(), size=5, alpha=0.5)
-        every = [part for each in model.iterations_ for part in (each.sample, each.misses, each.impostors)]
-        heaviness = np.concatenate([part.weights for part in every]).clip(LIGHTEST)
-        plot.set_range(
-            padded(np.concatenate([p.scores for p in every]), 0, 0),
-            (heaviness.min() / 1.5, heaviness.max() * 1.5),
-        )
-        if (
-            self._rows is not None
-            and self.state.pair
-            and (picked := (self._rows == self.state.pair).all(axis=1)).any()
-        ):
-            ring(plot, *self._points[picked].T)
+        for kind, chosen in (("matched", pairs.same), ("mismatched", ~pairs.same)):
+            cloud(plot, self._points[chosen], kind, kind.capitalize())
+        weights = np.concatenate([weighted_pairs(each).weights for each in model.iterations_]).clip(LIGHTEST)
+        plot.set_range(padded(pairs.scores, 0, 0), (weights.min() / 1.5, weights.max() * 1.5))
+        ring_pair(plot, self._points, self._rows, self.state.pair)
 
     def _pick(self, x: float, y: float) -> None:
         if self._rows is not None:
-            self.state.select_pair(*self._rows[nearest(self.weights.plot, *self._points.T, x, y)])
+            self.state.select_pair(*self._rows[nearest(self.weights.plot, self._points, x, y)])

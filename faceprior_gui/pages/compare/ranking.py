@@ -6,7 +6,7 @@ import numpy as np
 
 from faceprior.evaluation.export import write_table
 from faceprior.evaluation.results import Evaluation, is_error
-from faceprior.evaluation.tables import comparison_table, figure_title, main_table
+from faceprior.evaluation.tables import Cell, ResultTable, figure_title, further_tables, main_table
 from faceprior.study.inside.comparing import differing_methods, share_a_test, side_by_side
 from faceprior.study.study import Run
 from faceprior_gui import theme
@@ -74,36 +74,21 @@ class RankingSection(Section["ComparePage"]):
         self.table.evaluation = whole = side_by_side(run, other, earlier) if other else run.evaluation
         tested = whole if other and share_a_test(run, other) else run.evaluation
         self._methods = {name: name for name in run.verifiers} | {name: m for m, name in earlier.items()}
-        figure, best = whole.headline, tested.best(tested.headline)
+        figure, main, setup = whole.headline, main_table(whole), whole.setup
         self._names = sorted(
             whole.assessments, key=lambda name: whole.assessments[name].figures[figure].value
         )
         self.figure.set_options({name: figure_title(name) for name in rates(whole)})
-        main, test = main_table(whole), comparison_table(tested)
-        figures, findings = ({cells[0].text: cells[1:] for cells in table.rows} for table in (main, test))
-        lines, header = [], main.header if self.mode.value == ALL else [*main.header[:2], *test.header[1:]]
-        for name in self._names:
-            untested = (
-                "best"
-                if name == best
-                else "too few people"
-                if name in tested.assessments
-                else "other test people"
-            )
-            cells = (
-                figures[name]
-                if self.mode.value == ALL
-                else [figures[name][0], *findings.get(name, ["", "", untested])]
-            )
-            lines.append([f"{name} (stale)" if name in stale else name, *cells])
-        self.table.fill(header, lines, [theme.method_series(self._methods[name]) for name in self._names])
-        setup = whole.setup
+        table = main if self.mode.value == ALL else _with_findings(main, tested)
+        cells = {name.text: others for name, *others in table.rows}
+        lines = [[f"{name} (stale)" if name in stale else name, *cells[name]] for name in self._names]
+        self.table.fill(table.header, lines, [theme.method_series(self._methods[n]) for n in self._names])
+        self.notes.setText(" ".join(table.notes))
         pairs = f"{setup.matched_pairs:,} matched and {setup.mismatched_pairs:,} mismatched pairs"
         self.table.set_text(
-            f"{best} has the lowest {figure_title(tested.headline)}".replace("Cross", "cross"),
+            f"Lowest {figure_title(tested.headline)}: {tested.best(tested.headline)}".replace("Cr", "cr"),
             f"Tested on {pairs} of {setup.test_people:,} people whom no model has seen.",
         )
-        self.notes.setText(" ".join(main.notes if self.mode.value == ALL else [main.notes[0], *test.notes]))
 
     def _draw_intervals(self, evaluation: Evaluation, figure: str) -> None:
         plot, ends = self.intervals.plot, []
@@ -130,3 +115,16 @@ class RankingSection(Section["ComparePage"]):
         name = self._names[place]
         if name == self._methods[name]:
             self.state.choose_method(name)
+
+
+def _with_findings(main: ResultTable, tested: Evaluation) -> ResultTable:
+    """The headline figure of `main`, beside the paired test of those of its methods that can have one."""
+    tests = further_tables(tested)[:1] if tested.comparisons() else []
+    findings = {name.text: cells for test in tests for name, *cells in test.rows}
+    without = dict.fromkeys(tested.assessments, "too few people") | {tested.best(tested.headline): "best"}
+    rows = []
+    for name, headline, *_ in main.rows:
+        untested = [Cell(""), Cell(""), Cell(without.get(name.text, "other test people"))]
+        rows.append([name, headline, *findings.get(name.text, untested)])
+    notes = [main.notes[0], *(note for test in tests for note in test.notes)]
+    return ResultTable(main.title, [*main.header[:2], "Difference", "p", "Finding"], rows, notes)

@@ -89,9 +89,8 @@ class RocCard(PlotCard):
     def _draw_curve(self, curve: Curve, method: str, name: str, is_chosen: bool) -> None:
         colour = theme.colour(theme.method_series(method), 1 if is_chosen else 0.75)
         width = 1 if not is_chosen else 2.5 if name == method else 1.5
-        item = self.plot.curve(
-            *self._placed(curve.far, curve.vr), colour, name, width=width, dashed=name != method
-        )
+        x, y = self._placed(curve.far, np.maximum(curve.vr, OperatingPoint.at(curve, self._least[0]).vr))
+        item = self.plot.curve(x, y, colour, name, width=width, dashed=name != method)
         item.setZValue(is_chosen)
         self.plot.series[item] = name, _columns(curve.far, curve.vr, curve.thresholds)
 
@@ -111,9 +110,8 @@ class RocCard(PlotCard):
         names = sorted(self._curves, key=lambda name: name != self.page.state.method)
         fars = np.geomspace(self._least[0], 1, 160)
         vrs = [OperatingPoint.at(self._curves[name], far).vr for name in names for far in fars]
-        which, place = divmod(
-            nearest(self.plot, *self._placed(np.tile(fars, len(names)), vrs), x, y), len(fars)
-        )
+        points = np.column_stack(self._placed(np.tile(fars, len(names)), vrs))
+        which, place = divmod(nearest(self.plot, points, x, y), len(fars))
         self._set_far(float(fars[place]))
         self.page.state.choose_method(names[which])
 

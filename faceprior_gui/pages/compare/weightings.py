@@ -118,7 +118,7 @@ class WeightingsSection(Section["ComparePage"]):
     def _pick(self, x: float, y: float) -> None:
         if self._points:
             iterations, values, methods = zip(*self._points, strict=True)
-            index = nearest(self.iterations.plot, iterations, values, x, y)
+            index = nearest(self.iterations.plot, np.column_stack([iterations, values]), x, y)
             self.state.choose_method(methods[index])
             self.page.open_section("Hard pairs")
             self.page.section.wanted_iteration = iterations[index]

@@ -55,6 +55,11 @@ def dotted_curve(
         del plot.series[plot.points(x, y, colour, size=6, alpha=1)]
 
 
+def cloud(plot: Canvas, points: Array, colour: theme.Colour, name: str) -> pg.ScatterPlotItem:
+    """Many points (k, 2), small and faint enough to show where they crowd."""
+    return plot.points(points[:, 0], points[:, 1], colour, name, size=5, alpha=0.6)
+
+
 def ring(
     plot: Canvas, x: ArrayLike, y: ArrayLike, name: str = "Selected", colour: theme.Colour = "text"
 ) -> pg.ScatterPlotItem:
@@ -64,6 +69,12 @@ def ring(
     item.setZValue(30)
     rename(plot, item, name)
     return item
+
+
+def ring_pair(plot: Canvas, points: Array, rows: Array | None, pair: tuple[int, int] | None) -> None:
+    """Mark the selected pair, if it is among the `points` (k, 2) of these `rows` (k, 2)."""
+    if rows is not None and pair and (picked := (np.sort(rows) == sorted(pair)).all(axis=1)).any():
+        ring(plot, points[picked, 0], points[picked, 1])
 
 
 def rename(plot: Canvas, item: object, name: str) -> None:
@@ -77,19 +88,16 @@ def whiskers(plot: Canvas, starts: Array, ends: Array, colour: theme.Colour, wid
     plot.add(pg.PlotCurveItem(x, y, pen=pen(colour, width), connect="pairs"))
 
 
-def on_screen(plot: Canvas, x: ArrayLike, y: ArrayLike) -> Array:
-    """(k, 2): where points lie, in pixels from some origin."""
-    places = [
-        np.log10(np.maximum(values, 1e-300)) if axis.log else np.asarray(values, float)
-        for axis, values in ((plot.x_axis, np.ravel(x)), (plot.y_axis, np.ravel(y)))
-    ]
-    spans = np.ptp(plot.box.viewRange(), axis=1)
-    return np.column_stack(places) / spans * (plot.box.width(), plot.box.height())
+def on_screen(plot: Canvas, points: ArrayLike) -> Array:
+    """(k, 2): where points (k, 2) lie, in pixels from some origin."""
+    places, is_log = np.array(points, float), [plot.x_axis.log, plot.y_axis.log]
+    places[:, is_log] = np.log10(places[:, is_log])
+    return places / np.ptp(plot.box.viewRange(), axis=1) * (plot.box.width(), plot.box.height())
 
 
-def nearest(plot: Canvas, xs: ArrayLike, ys: ArrayLike, x: float, y: float) -> int:
-    """The index of the point that looks closest to (x, y)."""
-    return int(np.nanargmin(np.hypot(*(on_screen(plot, xs, ys) - on_screen(plot, x, y)).T)))
+def nearest(plot: Canvas, points: ArrayLike, x: float, y: float) -> int:
+    """Which of the points (k, 2) looks closest to (x, y)."""
+    return int(np.linalg.norm(on_screen(plot, points) - on_screen(plot, [(x, y)]), axis=1).argmin())
 
 
 def padded(values: ArrayLike, before: float = 0.08, after: float = 0.08) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from faceprior_gui.pages.inside.chooser import ModelChooser
 from faceprior_gui.widgets import Choice, Segmented, chip, label, row, set_tip
 
 Action = tuple[str, Callable[[], object]]
+ALONE: dict[int | None, str] = {None: "No other run"}
 P = TypeVar("P", bound="SectionedPage")
 
 
@@ -115,7 +116,7 @@ class SectionedPage(Page):
         """A run starts out beside the one before it."""
         state = self.state
         others = {n: state.run_name(run) for n, run in enumerate(state.runs) if run is not state.run}
-        self.beside.set_options({None: "No other run", **others})
+        self.beside.set_options(ALONE | others)
         if state.run:
             self._this_run.setText(state.run_name(state.run))
             seen = state.runs.index(state.run), len(state.runs)

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt
 
-from faceprior.study.inside.mixtures import Mixture
+from faceprior.study.inside.mixtures import Mixture, marginal
 from faceprior.study.inside.subject import PRIORS, Subject
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.marks import Drawn, named, nearest, padded, rename, ring
+from faceprior_gui.pages.inside.marks import Drawn, cloud, named, nearest, padded, rename, ring_pair
 from faceprior_gui.pages.inside.sections import Section
 from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
 from faceprior_gui.pages.mixture.mean_faces import MeanFaces
@@ -51,12 +51,14 @@ class BothSection(Section["MixturePage"]):
         )
         axes = [self.across.value, self.up.value]
         outlines = [
-            ellipse_outline(*m.marginal(n, axes)).T for m in mixtures.values() for n in m.heaviest_first
+            ellipse_outline(*marginal(m.gaussians, n, axes)).T
+            for m in mixtures.values()
+            for n in m.heaviest_first
         ]
         everything = np.concatenate([*(mixture.points[:, axes] for mixture in mixtures.values()), *outlines])
         for kind, card in self.cards.items():
             card.draw(subject, mixtures[kind], axes)
-            card.plot.set_range(*(padded(values, 0.02, 0.02) for values in everything.T))
+            card.plot.set_range(padded(everything[:, 0], 0, 0), padded(everything[:, 1], 0, 0))
 
 
 class MixtureCard(PlotCard):
@@ -87,19 +89,18 @@ class MixtureCard(PlotCard):
             mixture.assignment[:MAX_POINTS] == chosen,
             f"Component {mixture.components[chosen].name}",
         )
-        plot.points(*self._points[inside].T, self.kind, name, size=5, alpha=0.7).setZValue(1)
+        cloud(plot, self._points[inside], self.kind, name).setZValue(1)
         if not inside.all():
-            plot.points(*self._points[~inside].T, "faint", "Other components", size=4, alpha=0.55)
+            cloud(plot, self._points[~inside], "faint", "Other components")
         for number, component in enumerate(mixture.components):
             share = component.weight / mixture.gaussians.weights.max()
-            colour = theme.colour(self.kind, 1 if number == chosen else 0.15 + 0.5 * share)
+            colour = theme.colour(self.kind, 1 if number == chosen else 0.25 + 0.45 * share)
             outline = plot.ellipse(
-                *mixture.marginal(number, axes), colour, width=2 if number == chosen else 1
+                *marginal(mixture.gaussians, number, axes), colour, width=2 if number == chosen else 1
             )
             rename(plot, outline, f"Outline of {component.name}")
             outline.setZValue(2)
-        if self._rows is not None and state.pair and (picked := (self._rows == state.pair).all(axis=1)).any():
-            ring(plot, *self._points[picked].T)
+        ring_pair(plot, self._points, self._rows, state.pair)
         self._show_mean_faces(subject, mixture, chosen)
 
     def _show_mean_faces(self, subject: Subject, mixture: Mixture, chosen: int) -> None:
@@ -127,7 +128,7 @@ class MixtureCard(PlotCard):
 
     def _pick(self, x: float, y: float) -> None:
         if len(self._points):
-            index = nearest(self.plot, *self._points.T, x, y)
+            index = nearest(self.plot, self._points, x, y)
             self.page.choose(self.kind, int(self._mixture.assignment[index]))
             if self._rows is not None:
                 self.page.state.select_pair(*self._rows[index])

@@ -2,16 +2,12 @@
 
 from PySide6.QtGui import QImage
 
+from faceprior.base.arrays import Array
 from faceprior.study.inside.mixtures import Faces
 from faceprior.study.inside.subject import Subject
 from faceprior_gui.pages.inside.blending import blend
 from faceprior_gui.thumbnails import Thumbnails
 from faceprior_gui.widgets import Picture
-
-
-def mean_face(thumbnails: Thumbnails, subject: Subject, faces: Faces) -> QImage | None:
-    rows = subject.dataset_rows(faces.rows)
-    return QImage() if rows is None else blend(thumbnails, rows, faces.mirrored)
 
 
 class MeanFaces(Picture):
@@ -30,5 +26,8 @@ class MeanFaces(Picture):
     def images(self) -> tuple[QImage | None, ...]:
         if self._wanted and (not self._means or any(mean is None for mean in self._means)):
             subject, groups = self._wanted
-            self._means = tuple(mean_face(self._thumbnails, subject, faces) for faces in groups)
+            self._means = tuple(self._mean(subject.dataset_rows(each.rows), each.mirrored) for each in groups)
         return self._means
+
+    def _mean(self, rows: Array | None, mirrored: Array) -> QImage | None:
+        return QImage() if rows is None else blend(self._thumbnails, rows, mirrored)

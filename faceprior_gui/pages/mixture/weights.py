@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QGraphicsPixmapItem
 
-from faceprior.study.inside.mixtures import Mixture, faces_to_average, single_faces
+from faceprior.study.inside.mixtures import Mixture, faces_to_average, marginal, single_faces
 from faceprior.study.inside.subject import PRIORS, Subject
-from faceprior_gui.pages.inside.marks import Drawn, nearest, padded, ring
+from faceprior_gui.pages.inside.marks import Drawn, cloud, nearest, rename, ring
 from faceprior_gui.pages.inside.sections import Section
-from faceprior_gui.pages.mixture.mean_faces import mean_face
+from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
+from faceprior_gui.pages.mixture.mean_faces import MeanFaces
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.widgets import row
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 SIDE = 64
 MAX_NAMES = 10
 READINGS = {
-    "prior": "A point is one photo, and a mean face marks each condition. Two conditions make a component.",
+    "prior": "A point is one photo. Each condition has a mean face, and any two make a component.",
     "prior-paper": "A point is one photo. Each person has axes of their own, so places mean little.",
 }
 
@@ -30,16 +30,20 @@ class WeightsSection(Section["MixturePage"]):
     def build(self) -> None:
         self.faces = PlotCard("", "", "Coordinate 1", "Coordinate 2")
         self.weights = PlotCard("Weights of the components", "", "Component", "Share of the pairs (%)")
-        self._means: list[QGraphicsPixmapItem] = []
+        self.weights.plot.box.setLimits(yMin=0)
+        self.means = Shelf(lambda _: MeanFaces(self.state.thumbnails, SIDE, 1), SIDE)
+        self.means.setFixedHeight(self.means.minimumHeight())
+        self.faces.body.addWidget(self.means)
         self._drawn = Drawn()
         self.faces.plot.clicked.connect(self._pick_face)
         self.weights.plot.clicked.connect(self._pick_component)
-        self.state.thumbnails.loaded.connect(self._place_means)
         self.setLayout(row((self.faces, 1), (self.weights, 1)))
 
     def refresh(self) -> None:
         subject, mixtures = self.page.subject, self.page.mixtures
         assert subject is not None
+        has_faces = not why_no_faces(self.state, from_file=subject.run is None)
+        self.means.setVisible(has_faces and subject.method == "prior")
         if self._drawn.changed(mixtures["matched"], self.state.row):
             self._draw_faces(subject)
             self._draw_weights(subject, mixtures)
@@ -50,26 +54,27 @@ class WeightsSection(Section["MixturePage"]):
         rows, self._points, groups = single_faces(subject)
         self._rows = subject.dataset_rows(rows)
         plot.erase()
-        self._means.clear()
         for group in np.unique(groups):
             name = f"Condition {group + 1}" if subject.method == "prior" else ""
-            plot.points(*self._points[groups == group].T, int(group), name, size=5, alpha=0.6)
-        plot.set_range(*map(padded, self._points.T))
+            cloud(plot, self._points[groups == group], int(group), name)
         if self._rows is not None and (selected := self._rows == self.state.row).any():
             ring(plot, *self._points[selected].T)
-        self._place_means()
+        if subject.method == "prior":
+            self._draw_conditions(subject)
 
-    def _place_means(self) -> None:
-        subject = self.page.subject
-        if not self.isVisible() or self.page.outdated or subject is None or subject.method != "prior":
-            return
+    def _draw_conditions(self, subject: Subject) -> None:
         parts = subject.model.components_
-        if len(self._means) == len(parts.kernel):
-            return
-        means = [mean_face(self.state.thumbnails, subject, faces) for faces in faces_to_average(parts)]
-        if all(mean is not None and not mean.isNull() for mean in means):
-            for mean, centre in zip(means, parts.gaussians.means, strict=True):
-                self._means.append(self.faces.plot.picture(*np.r_[centre, 0][:2], mean, SIDE))
+        averaged = faces_to_average(parts)
+        for number, (picture, faces) in enumerate(zip(self.means.hold(len(averaged)), averaged, strict=True)):
+            picture.tone = number
+            picture.set_faces(subject, faces, caption=f"{number + 1} · {parts.gaussians.weights[number]:.0%}")
+            if parts.gaussians.means.shape[1] > 1:
+                mean, covariance = marginal(parts.gaussians, number, [0, 1])
+                rename(
+                    self.faces.plot,
+                    self.faces.plot.ellipse(mean, covariance, number),
+                    f"Outline {number + 1}",
+                )
 
     def _draw_weights(self, subject: Subject, mixtures: dict[str, Mixture]) -> None:
         plot = self.weights.plot
@@ -89,7 +94,7 @@ class WeightsSection(Section["MixturePage"]):
 
     def _pick_face(self, x: float, y: float) -> None:
         if self._rows is not None:
-            self.state.select_row(self._rows[nearest(self.faces.plot, *self._points.T, x, y)])
+            self.state.select_row(self._rows[nearest(self.faces.plot, self._points, x, y)])
 
     def _pick_component(self, x: float, y: float) -> None:
         kind = "matched" if x < round(x) else "mismatched"

@@ -36,7 +36,7 @@ class EveryoneSection(Section["SubspacePage"]):
         self.map.add_tool(self.mode)
         self.map.plot.box.invertY()
         self.map.plot.clicked.connect(self._pick)
-        self.spread = PlotCard("How many dimensions people share", "", "Shared dimensions, Q_S", "People")
+        self.spread = PlotCard("How many dimensions people share", "", "Shared dimensions, Qₛ", "People")
         self.spread.plot.x_axis.whole = self.spread.plot.y_axis.whole = True
         self.photos = ShelfCard("", "", self._photo, SIDE)
         self.photos.add_tool(button("Look inside", lambda: self.page.open_section("One person"), "quiet"))
@@ -106,6 +106,7 @@ class EveryoneSection(Section["SubspacePage"]):
             places = np.arange(len(people))
             bars = plot.bars(places + (number + 0.5) * width - 0.36, people, colour, name, width=width)
             plot.record(name or subject.method, bars, shared_dimensions=places, people=people)
+        plot.box.setLimits(yMin=0)
         plot.line(x=np.median(counts), colour="text", name="Median")
         left_out = [f"{len(people):,} have no MRD. {reason}" for reason, people in subspaces.left_out.items()]
         reading = (

@@ -23,7 +23,7 @@ class MorphCard(ShelfCard[Picture]):
         self.state = state
         self.dimension = Choice("Dimension")
         self.position = Slider("Position", [0.0], text=lambda at: signed(at, 2))
-        self.position.setMaximumWidth(250)
+        self.position.slider.setMinimumWidth(110)
         self.add_tool(self.dimension)
         self.add_tool(self.position)
         self._start, self._person = Drawn(themed=False), Drawn(themed=False)
@@ -41,13 +41,14 @@ class MorphCard(ShelfCard[Picture]):
         self.dimension.set_options(options)
 
     def draw(self, shown: Shown, row: int | None, view: int) -> None:
-        """The slider starts at `row`, or at the centre."""
+        """The slider starts at `row`, or at the most central one."""
         dimension = self.dimension.value
+        row = shown.latents.central_row if row is None else row
         self._shown, self._row = shown, row
         if self._start.changed(shown, dimension, row):
             values = shown.latents.points[:, dimension]
             self.position.set_values(np.linspace(*padded(values, 0, 0), STOPS))
-            self.position.set_value(values.mean() if row is None else values[row])
+            self.position.set_value(values[row])
         self.say(why_no_faces(self.state, from_file=shown.rows is None))
         is_new = self._person.changed(shown)
         for picture, (number, name) in zip(
@@ -75,5 +76,9 @@ class MorphCard(ShelfCard[Picture]):
     def _picture(self, place: int) -> Picture:
         picture = Picture(SIDE)
         picture.setCursor(Qt.CursorShape.PointingHandCursor)
-        picture.clicked.connect(lambda: self._shown and self.view_picked.emit(list(self._shown.views)[place]))
+        picture.clicked.connect(lambda: self._pick(place))
         return picture
+
+    def _pick(self, place: int) -> None:
+        if self._shown:
+            self.view_picked.emit(list(self._shown.views)[place])

@@ -19,6 +19,7 @@ from faceprior_gui.widgets import Choice, row
 SIDE, LIFT = 46, 7  # pixels: of a face, and from its point
 RAMP = (4, 0, 6)  # series, for a condition with an order
 MAX_LEVELS = 10  # with a name each
+NO_COLOUR: dict[str | None, str] = {None: "None"}
 READING = "Each point is one photo from every view. Click it, or use ← and →."
 
 
@@ -45,7 +46,8 @@ class ScatterCard(PlotCard):
         self.faces: list[QGraphicsPixmapItem] = []
         self._drawn, self._across = Drawn(), Drawn(themed=False)
         self._shown: Shown | None = None
-        self.plot.clicked.connect(lambda x, y: self.picked.emit(nearest(self.plot, *self._points, x, y)))
+        self._points = np.empty((0, 2))
+        self.plot.clicked.connect(lambda x, y: self.picked.emit(nearest(self.plot, self._points, x, y)))
         self.plot.box.sigResized.connect(self._place_faces)
         state.thumbnails.loaded.connect(self._place_faces)
 
@@ -56,8 +58,8 @@ class ScatterCard(PlotCard):
         }
         dimensions = {q: f"Dimension {q + 1}" for q in range(shown.latents.points.shape[1])}
         is_first = self.up.value is None
-        self.up.set_options({**dimensions, **usable})
-        self.colour.set_options({None: "None", **usable})
+        self.up.set_options(dimensions | usable)
+        self.colour.set_options(NO_COLOUR | usable)
         self.colour.setEnabled(bool(usable))
         kept = self.view.currentText()
         self.view.set_options(shown.views)
@@ -83,10 +85,8 @@ class ScatterCard(PlotCard):
         plot.erase()
         self.faces.clear()
         self._shown, self._selected = shown, selected
-        self._points = x, y = (
-            points[:, dimension],
-            conditions[up].codes[view] if up in conditions else points[:, up],
-        )
+        x, y = points[:, dimension], conditions[up].codes[view] if up in conditions else points[:, up]
+        self._points = np.column_stack([x, y])
         plot.set_axes(f"Dimension {dimension + 1}", self.up.currentText())
         plot.set_ticks(y=_ticks(conditions[up]) if up in conditions else None)
         plot.set_range(padded(x), padded(y, 0.07, 0.22), padding=0)
@@ -105,7 +105,7 @@ class ScatterCard(PlotCard):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step and self._shown:
-            order = np.argsort(self._points[0]).tolist()[::step]
+            order = np.argsort(self._points[:, 0]).tolist()[::step]
             place = -1 if self._selected is None else order.index(self._selected)
             self.picked.emit(order[min(place + 1, len(order) - 1)])
         else:
@@ -138,8 +138,8 @@ class ScatterCard(PlotCard):
             return
         while self.faces:
             self.plot.removeItem(self.faces.pop())
-        x, y = self._points
-        places, taken = on_screen(self.plot, x, y), np.zeros(len(x), bool)
+        x, y = self._points.T
+        places, taken = on_screen(self.plot, self._points), np.zeros(len(x), bool)
         for index in sorted(np.argsort(-y).tolist(), key=lambda index: index != self._selected):
             if not (np.abs(places[taken] - places[index]) < (0.8 * SIDE + 2, SIDE + 2)).all(axis=1).any():
                 taken[index] = True

@@ -15,9 +15,9 @@ from faceprior_gui.plots.canvas import Canvas
 from faceprior_gui.plots.legend import Key
 from faceprior_gui.widgets import Slider
 
-STRIP = (-0.15, -0.05)
+STRIP = (-0.2, -0.05)
 GROUP = 0.72  # the width of one dimension's bars
-MAX_NAMED_VIEWS = 6
+MAX_NAMED_VIEWS, MAX_WRITTEN = 6, 8
 
 
 def delta_slider(on_move: Callable[[float], object]) -> Slider:
@@ -52,6 +52,10 @@ class WeightsCard(PlotCard):
             self._draw_bars(shown, dimension)
         roles = [role.label for role in shown.latents.roles(delta)]
         self.strip.setOpts(brushes=[theme.colour(role) for role in roles])
+        for word, role in zip(self._words, roles, strict=False):
+            word.setText(
+                role.split()[0], theme.colour("window" if theme.current.dark and role != "off" else "text")
+            )
         self.plot.record("Role", dimension=np.arange(len(roles)) + 1, role=roles, delta=[delta] * len(roles))
         self.threshold.setValue(delta)
         self.delta.set_value(delta)
@@ -69,10 +73,7 @@ class WeightsCard(PlotCard):
             pen=pg.mkPen(None),
         )
         plot.add(spot)
-        add_role_keys(plot)
-        colours = shades(("faint", "accent", "text"), len(views) + 1)[: len(views)]
-        if len(views) == 2:
-            colours = shades(("faint", "accent"), 2)
+        colours = shades(("faint", "accent"), len(views))
         for order, (view, name) in enumerate(views.items()):
             is_named = len(views) <= MAX_NAMED_VIEWS or order in (0, len(views) - 1)
             shift = (order + 0.5) * width - GROUP / 2
@@ -80,11 +81,20 @@ class WeightsCard(PlotCard):
                 places + shift, weights[view], colours[order], name * is_named, width=0.88 * width
             )
             plot.record(name, bars, dimension=places + 1, weight=weights[view])
-        self.strip = plot.add(
-            pg.BarGraphItem(x=places, y0=STRIP[0], y1=STRIP[1], width=0.9, pen=pg.mkPen(None))
-        )
+        self._draw_strip(len(places))
         self.threshold = plot.line(y=0, colour="text", name="δ", on_drag=self._on_delta)
         self.threshold.setBounds((0, 0.99))
         followed = [f" · {short(each.condition, 10)}" if each else "" for each in shown.latents.followings]
         plot.set_ticks([f"{q + 1}{name}" for q, name in enumerate(followed)], {0: "0", 0.5: "0.5", 1: "1"})
         plot.set_range((-0.5, len(places) - 0.5), (STRIP[0] - 0.04, 1.06), padding=0)
+
+    def _draw_strip(self, count: int) -> None:
+        """Roles are written in the strip where there is room, and else in the legend."""
+        plot, (bottom, top) = self.plot, STRIP
+        self.strip = plot.add(
+            pg.BarGraphItem(x=np.arange(count), y0=bottom, y1=top, width=0.9, pen=pg.mkPen(None))
+        )
+        written = range(count if count <= MAX_WRITTEN else 0)
+        self._words = [plot.text(q, (bottom + top) / 2, "", anchor=(0.5, 0.5)) for q in written]
+        if not self._words:
+            add_role_keys(plot)

@@ -58,20 +58,15 @@ class ConvergenceSection(Section["TrainingPage"]):
         steps, bounds = bounds_by_step(subject.subspaces)
         some = slice(None, None, -(-len(people) // MAX_PEOPLE))
         self._names = np.repeat(subject.verifier.people[people[some]], steps.shape[1])
-        self._points = steps[some], bounds[some]
+        self._points = np.column_stack([steps[some].ravel(), bounds[some].ravel()])
         plot.erase()
-        apart = (np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan) for values in self._points)
-        everyone = plot.curve(*apart, theme.colour("faint", 0.6), "One person", width=0.8)
+        x, y = (np.pad(values[some], ((0, 0), (0, 1)), constant_values=np.nan) for values in (steps, bounds))
+        everyone = plot.curve(x, y, theme.colour("faint", 0.6), "One person", width=0.8)
         plot.record("One person", everyone, person=self._names, step=steps[some], bound=bounds[some])
-        for each, is_earlier in ((subject, False), (other, True)):
-            if each and each.subspaces:
-                medians = (np.median(values, axis=0) for values in bounds_by_step(each.subspaces))
-                plot.curve(
-                    *medians,
-                    "training",
-                    self.page.earlier("Median") if is_earlier else "Median",
-                    dashed=is_earlier,
-                )
+        plot.curve(np.median(steps, axis=0), np.median(bounds, axis=0), "training", "Median")
+        if other and other.subspaces:
+            x, y = np.median(bounds_by_step(other.subspaces), axis=1)
+            plot.curve(x, y, "training", self.page.earlier("Median"), dashed=True)
         for place in np.flatnonzero(people == subject.person(self.state.person)):
             plot.curve(steps[place], bounds[place], "text", short(subject.name(people[place])))
 
@@ -91,4 +86,4 @@ class ConvergenceSection(Section["TrainingPage"]):
             card.show_empty(*self.page.how_to_get("Joint Bayesian converge", *UPDATES))
 
     def _pick(self, x: float, y: float) -> None:
-        self.state.select_person(self._names[nearest(self.bounds.plot, *self._points, x, y)])
+        self.state.select_person(self._names[nearest(self.bounds.plot, self._points, x, y)])

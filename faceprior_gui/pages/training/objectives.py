@@ -1,28 +1,32 @@
 """The prior's objectives and its kernel's parameters, step by step."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, NamedTuple
 
 from faceprior.models import tuning
-from faceprior.models.prior import published, tied
+from faceprior.models.prior import published, tied_model
 from faceprior.study.inside.subject import PRIORS, Subject
 from faceprior_gui.pages.inside.marks import Drawn
 from faceprior_gui.pages.inside.sections import Section
 from faceprior_gui.pages.training.curves import History, by_step, gains, lengths
 from faceprior_gui.plots import PlotCard
+from faceprior_gui.theme import Colour
 from faceprior_gui.widgets import Choice, Segmented, row
 
 if TYPE_CHECKING:
     from faceprior_gui.pages.training.page import TrainingPage
 
-OBJECTIVES = {  # as recorded -> as shown, and its colour
+OBJECTIVES: dict[str, tuple[str, Colour]] = {  # as recorded -> as shown, and its colour
     "LSO": ("LSO (equation 11)", 1),
     "equation 10": ("Likelihood (equation 10)", "training"),
     "likelihood": ("Likelihood (equation 10)", "training"),
     "held-out likelihood": ("Held-out likelihood", "held-out"),
 }
 ERROR = "held-out error"
+ERRORS: dict[str, tuple[str, Colour]] = {ERROR: ("Held-out error", "held-out")}
 TIED_KERNEL = {"length_scale": "length scale", "tau": "τ, of the loadings", "nu": "ν, of the noise"}
+KERNEL_SERIES = (4, 5, 6, 7, 8, 9, 3)
 MEASURES = {
     "gain": "Gain since step 0 (nats a pair)",
     "value": "Log-likelihood (nats a pair)",
@@ -77,7 +81,7 @@ class ObjectivesSection(Section["TrainingPage"]):
         if method == "prior":
             search = history.get(tuning.STAGE, {})
             kernel = {title: search[name] for name, title in TIED_KERNEL.items() if name in search}
-            return Curves(history.get(tied.CURVES, {}), kernel)
+            return Curves(history.get(tied_model.CURVES, {}), kernel)
         curves = history.get(self.pairs.value, {})
         return Curves(curves, {name: values for name, values in curves.items() if name not in OBJECTIVES})
 
@@ -95,18 +99,18 @@ class ObjectivesSection(Section["TrainingPage"]):
             return
         card.plot.erase()
         card.plot.set_axes("Step", MEASURES[measure])
-        wanted = {ERROR: ("Held-out error", "held-out")} if measure == ERROR else OBJECTIVES
+        wanted = ERRORS if measure == ERROR else OBJECTIVES
         for recorded, is_earlier in ((curves.objectives, False), (earlier.objectives, True)):
             for key in (key for key in wanted if key in recorded):
                 name, colour = wanted[key]
                 values = gains(recorded[key]) if measure == "gain" else recorded[key]
                 by_step(card, values, colour, self.page.earlier(name) if is_earlier else name, is_earlier)
         if subject and method == "prior" and not is_flat:
-            card.plot.line(x=subject.model.n_iter, name="The model stops here")
+            card.plot.line(x=subject.model.n_iter, name="Kept")
 
     def _draw_kernel(self, method: str, subject: Subject | None, curves: Curves, earlier: Curves) -> None:
         card, is_tied = self.kernel, method == "prior"
-        searched = "The tied prior tries values on people left out. The last are those that it keeps."
+        searched = "The tied prior tries one change at a time on people left out, and keeps the best."
         card.set_text(
             hint=searched if is_tied else "A length scale that shrinks lets the GP recall single pairs."
         )
@@ -115,10 +119,10 @@ class ObjectivesSection(Section["TrainingPage"]):
             return
         card.plot.erase()
         card.plot.set_axes("Trial" if is_tied else "Step", "Value", log_y=True)
-        for series, (name, values) in enumerate(curves.kernel.items()):
-            by_step(card, values, 3 + series, name)
+        for series, (name, values) in zip(cycle(KERNEL_SERIES), curves.kernel.items()):
+            by_step(card, values, series, name)
             if name in earlier.kernel:
-                by_step(card, earlier.kernel[name], 3 + series, self.page.earlier(name), dashed=True)
+                by_step(card, earlier.kernel[name], series, self.page.earlier(name), dashed=True)
 
 
 def _why_no_curves(subject: Subject | None) -> str:

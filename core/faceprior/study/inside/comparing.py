@@ -1,6 +1,6 @@
 """Runs side by side, points on an error curve, and BJB's weightings as curves."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from faceprior.base.arrays import Array
 from faceprior.evaluation.metrics import Curve
 from faceprior.evaluation.results import Evaluation
 from faceprior.models import weightings
+from faceprior.models.hard_pairs import Iteration, WeightedPairs
 from faceprior.models.registry import METHODS
 from faceprior.study.study import Run
 
@@ -45,6 +46,12 @@ def side_by_side(run: Run, other: Run, names: dict[str, str]) -> Evaluation:
     assert run.evaluation is not None and other.evaluation is not None
     added = {name: other.evaluation.assessments[method] for method, name in names.items()}
     return replace(run.evaluation, assessments=run.evaluation.assessments | added)
+
+
+def weighted_pairs(iteration: Iteration) -> WeightedPairs:
+    """The random sample of an iteration's pairs, with the hardest of each kind."""
+    parts = (astuple(part) for part in (iteration.sample, iteration.misses, iteration.impostors))
+    return WeightedPairs(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def normal_deviates(rates: ArrayLike) -> Array:

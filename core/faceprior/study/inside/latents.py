@@ -66,6 +66,11 @@ class PersonLatents:
         varying = (name for name, labels in self.labels.items() if (labels != labels[:, :1]).any())
         return {name: Levels.of(self.labels[name]) for name in varying}
 
+    @property
+    def central_row(self) -> int:
+        """The row nearest the centre, as the views weigh the dimensions."""
+        return int(np.argmin((self.points - self.points.mean(axis=0)) ** 2 @ self.relevance.sum(axis=0)))
+
     def roles(self, delta: float) -> list[Role]:
         return [Role(role) for role in segment(self.member.parameters.weights, delta)]
 
@@ -75,9 +80,9 @@ class PersonLatents:
         unused = segment(self.member.parameters.weights) == Role.OFF
         return [None if off else self._following(q) for q, off in enumerate(unused)]
 
-    def along(self, dimension: int, position: float, row: int | None = None) -> Array:
-        """(c, n) weights of each view's faces, as one coordinate of `row`, or of the centre, is moved."""
-        point = self.points.mean(axis=0) if row is None else self.points[row].copy()
+    def along(self, dimension: int, position: float, row: int) -> Array:
+        """(c, n) weights of each view's faces, as one coordinate of `row` is moved."""
+        point = self.points[row].copy()
         point[dimension] = position
         return np.array([self.member.row_weights(view, point) for view in range(len(self.views))])
 

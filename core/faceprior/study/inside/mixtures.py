@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SHOWN_PAIRS = 1200  # of each kind, drawn for the tied prior, which keeps none
 AVERAGED = 16  # faces in a mean face
+MOST = 0.7
 
 
 class Faces(NamedTuple):
@@ -46,10 +47,10 @@ class Mixture:
     def heaviest_first(self) -> list[int]:
         return np.argsort(-self.gaussians.weights, kind="stable").tolist()
 
-    def marginal(self, component: int, axes: list[int]) -> tuple[Array, Array]:
-        """The mean and the covariance along those axes."""
-        covariance = self.gaussians.covariances[component]
-        return self.gaussians.means[component, axes], covariance[np.ix_(axes, axes)]
+
+def marginal(gaussians: Gaussians, component: int, axes: list[int]) -> tuple[Array, Array]:
+    """The mean and the covariance along those axes."""
+    return gaussians.means[component, axes], gaussians.covariances[component][np.ix_(axes, axes)]
 
 
 def mixtures(subject: Subject) -> dict[str, Mixture]:
@@ -68,12 +69,14 @@ def mixtures(subject: Subject) -> dict[str, Mixture]:
 
 
 def commonest(subject: Subject, faces: Faces) -> str:
-    """The view that most of these faces have, with its share. Empty where views have no names."""
+    """The one or two views that most of these faces have. Empty where views have no names."""
     column = subject.run.settings.condition if subject.run else None
     if not column or not faces.rows.size:
         return ""
     names, counts = np.unique(subject.conditions(faces.rows)[column], return_counts=True)
-    return f"{names[counts.argmax()]} ({counts.max() / counts.sum():.0%})"
+    order = np.argsort(-counts, kind="stable")
+    needed = np.searchsorted(np.cumsum(counts[order]), MOST * counts.sum()) + 1
+    return "/".join(names[np.sort(order[:needed])]) if needed <= 2 else "mixed"
 
 
 def single_faces(subject: Subject) -> tuple[Array, Array, Array]:
