@@ -64,6 +64,12 @@ def verification_error(matched: Array, mismatched: Array) -> float:
     return float(np.mean(np.sqrt(far)))
 
 
+def overlap(matched: Array, mismatched: Array) -> float:
+    """From 1 toward 0 as the two kinds of score draw apart, measured in their spread."""
+    spread = matched.std() + mismatched.std()
+    return float(spread / (spread + max(matched.mean() - mismatched.mean(), 0))) if spread else 1.0
+
+
 def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fold]]:
     """Folds by person, with at least `dim` components. There are none where people are too few."""
     space = yield from data.principal(dim)

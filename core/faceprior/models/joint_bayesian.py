@@ -76,7 +76,7 @@ def _trial_steps(statistics: Statistics) -> int:
 def tuned_joint_bayesian(
     model: TunedModel, data: TrainingSet, shrinkage: float | None = None
 ) -> Steps[JointBayesian]:
-    """An untrained JB with its settings chosen, but for `shrinkage` and what `model` fixes of the front end."""
+    """An untrained JB with its settings chosen, but for `shrinkage` and those that `model` fixes."""
     fixed = {name: getattr(model, name) for name in (*FrontSettings._fields, "random_state")}
     settings, _ = yield from JointBayesian(**fixed, shrinkage=shrinkage).choose_settings(data)
     return JointBayesian(**settings)

@@ -18,14 +18,14 @@ from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
 from faceprior.models.tuning import Choice
 
-REGION_WEIGHTS = (0.0, 0.15, 0.3, 0.5, 0.75)
-REMAINDER_WEIGHTS = (0.0, 30.0, 100.0, 300.0, 1000.0)
+REGION_WEIGHTS: tuple[float, ...] = (0.0, 0.15, 0.3, 0.5, 0.75)
+REMAINDER_WEIGHTS: tuple[float, ...] = (0.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 
 
 @stored
 @dataclass(eq=False, kw_only=True)
 class LearnedPrior(TiedMixture):
-    """A `TiedMixture` of the whole face, helped where features are wide by two more kinds of evidence.
+    """A `TiedMixture` of the whole face, helped by two more kinds of evidence.
 
     A few people span few directions of identity. Each of `n_regions` runs of the features finds as many
     again in a mixture of its own, and the `Remainder` covers the directions that nobody spans. The score is
@@ -80,12 +80,15 @@ class LearnedPrior(TiedMixture):
     def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
         if self.n_regions < 1 or not 0 <= (self.region_weight or 0) <= 1:
             raise InputError("n_regions must be at least 1, and region_weight from 0 to 1.")
-        is_helped = data.X.shape[1] >= self.n_regions * REGION_SPACE and self.n_components != 1
-        regions = REGION_WEIGHTS if is_helped else (0.0,)
-        remainders = REMAINDER_WEIGHTS if is_helped and len(data.X) <= FEW_FACES else (0.0,)
-        return (yield from super()._choices(data)) | {
+        choices, (count, width) = (yield from super()._choices(data)), data.X.shape
+        regions, remainders = REGION_WEIGHTS, REMAINDER_WEIGHTS
+        if self.n_components == 1 or width < self.n_regions * REGION_SPACE:
+            regions = regions[:1]
+        if self.n_components == 1 or width <= choices["dim"].start or count > FEW_FACES:
+            remainders = remainders[:1]
+        return choices | {
             "region_weight": Choice(regions, 0.0, patience=2, last=True),
-            "remainder_weight": Choice(remainders, 0.0, patience=2, last=True),
+            "remainder_weight": Choice(remainders, 0.0, patience=3, last=True),
         }
 
     def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[Scores]]:

@@ -46,7 +46,7 @@ class Region:
 @stored
 @dataclass(frozen=True, eq=False)
 class Remainder:
-    """The cosine of what PCA leaves of two faces. Were that isotropic, their log ratio would be linear in it."""
+    """The cosine of what PCA leaves of two faces, to which an isotropic log ratio is proportional."""
 
     mean: Array  # (D,)
     axes: Array  # (D, d) orthogonal, of any length
