@@ -44,7 +44,9 @@ class Catalogue:
         return " · ".join(self.dataset.conditions[name][row] for name in self.conditions)
 
     def caption(self, row: int) -> str:
-        return self.condition_of(row) or self.dataset.paths[row].rpartition("/")[2]
+        """A row's conditions, or else what its file's name adds to its person's."""
+        name = self.dataset.paths[row].rpartition("/")[2]
+        return self.condition_of(row) or name.removeprefix(f"{self.dataset.identities[row]}_")
 
     def matching(self, rows: Array, text: str, condition: tuple[str, str] | None) -> Array:
         """Those of `rows` in that condition whose person, file or condition holds each word of `text`."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from faceprior.faces import networks
 from faceprior.faces.pipeline import Pipeline
 from faceprior.study.settings import Settings
+from faceprior.study.verifier import Verifier
 from faceprior_gui import jobs
 from faceprior_gui.dialogs import Question
 
@@ -17,8 +18,8 @@ _OFFER = (
 )
 
 
-def names_a_network(settings: Settings) -> bool:
-    return Pipeline(settings.features or "pixels", settings.aligner or "none").neural
+def names_a_network(choice: Settings | Verifier) -> bool:
+    return Pipeline(choice.features or "pixels", choice.aligner or "none").neural
 
 
 class NetworkOffer(QObject):

@@ -17,6 +17,7 @@ from faceprior_gui.window import Window
 
 # Qt takes the GIL back after each of its calls. Beside a busy job, every one waits for this long.
 SWITCH_SECONDS = 0.0002
+IMPORT_DELAY = 300  # milliseconds: after the first paint
 
 
 def prepare(app: QApplication, mode: str | None = None) -> None:
@@ -25,6 +26,13 @@ def prepare(app: QApplication, mode: str | None = None) -> None:
     theme.install(mode or str(preferences().value("theme", "system")))
     sys.setswitchinterval(SWITCH_SECONDS)
     jobs.collect_garbage_here(app)
+
+
+def show(window: Window) -> None:
+    """Paint first, and import the other pages afterwards. No later collection walks through the libraries."""
+    window.show()
+    gc.freeze()
+    QTimer.singleShot(IMPORT_DELAY, window, lambda: window.pages.import_ahead(then=gc.freeze))
 
 
 def launch(
@@ -42,8 +50,7 @@ def launch(
     if screenshot:
         _shoot_when_settled(window, screenshot)
     window.start(paths, page)
-    window.show()
-    gc.freeze()  # no later collection walks through the libraries
+    show(window)
     sys.excepthook = lambda kind, error, trace: jobs.hub.failed.emit(jobs.Failure.of(error))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, frame: app.exit(128 + number))

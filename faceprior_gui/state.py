@@ -118,6 +118,14 @@ class State(QObject):
         self._run_number = self.runs.index(run)
         self.changed.emit()
 
+    def remove_run(self) -> None:
+        """Drop the run on show."""
+        assert self.study is not None
+        others = tuple(run for run in self.runs if run is not self.run)
+        self._run_number = -1
+        self.set_modified(True)
+        self.update_study(replace(self.study, runs=others))
+
     def choose_method(self, method: str) -> None:
         self.chosen_method = method
         self.changed.emit()

@@ -75,9 +75,10 @@ class Window(QMainWindow):
 
     def show_page(self, name: str) -> Any:
         page = self.pages.page(name)
+        is_new = page is not self.page or self.focusWidget() is None
         self.pages.setCurrentWidget(page)
         self.rail.buttons[name].setChecked(True)
-        if self.focusWidget() is None:
+        if is_new and not self.rail.isAncestorOf(self.focusWidget() or self):
             page.setFocus()
         return page
 

@@ -66,11 +66,11 @@ class Canvas(pg.PlotWidget):
 
     def set_range(self, x: Range | None = None, y: Range | None = None, padding: float = 0.02) -> None:
         """An axis without a range follows the data."""
+        across = None if x is None else tuple(_placed(self.x_axis, x))
+        up = None if y is None else tuple(_placed(self.y_axis, y))
+        if across or up:
+            self.box.setRange(xRange=across, yRange=up, padding=padding)  # at once, for a square plot
         self.box.enableAutoRange(x=x is None, y=y is None)
-        if x is not None:
-            self.box.setXRange(*_placed(self.x_axis, x), padding=padding)
-        if y is not None:
-            self.box.setYRange(*_placed(self.y_axis, y), padding=padding)
 
     def record(self, name: str, key: object = None, /, **columns: ArrayLike) -> None:
         """Add a series to the CSV, or replace the one that was recorded under `key`."""

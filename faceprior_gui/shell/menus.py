@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -86,6 +85,12 @@ class Menus(QObject):
         window, state = self.window, self.window.state
         self._add(menu, "&Train", window.train, "Ctrl+R", lambda: state.study and not state.training.running)
         self._add(menu, "&Cancel", window.status.cancel_jobs, "Ctrl+.")
+        self._add(
+            menu,
+            "&Remove this run…",
+            self._ask_to_remove_run,
+            when=lambda: state.run and not state.training.running,
+        )
         menu.addSeparator()
         download = partial(state.networks.require, window)
         self._add(menu, "&Download the neural models…", download, when=lambda: state.networks.possible)
@@ -117,7 +122,15 @@ class Menus(QObject):
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
+    def _ask_to_remove_run(self) -> None:
+        state = self.window.state
+        assert state.run is not None
+        answers = {"Remove": state.remove_run, "Cancel": None}
+        Question(self.window, "Remove this run and its models?", state.run_name(state.run), answers)
+
     def _about(self) -> None:
+        from importlib.metadata import version  # slow to import
+
         Question(self.window, f"FacePrior {version('faceprior')}", _ABOUT, {"Close": None})
 
 

@@ -1,16 +1,33 @@
 """The rail of pages, and the stack that builds each when it is first shown."""
 
+import threading
+from collections.abc import Callable
 from importlib import import_module
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
 
+from faceprior.base.steps import Step, Steps
 from faceprior_gui import theme
+from faceprior_gui.jobs import Job
 from faceprior_gui.pages import PAGES
 from faceprior_gui.pages.base import Page
 from faceprior_gui.state import State
 from faceprior_gui.widgets import IconButton, column
+
+_importing = threading.Lock()  # two threads in one cycle of imports may see a half-made module
+
+
+def _page_class(name: str) -> type[Page]:
+    with _importing:
+        return getattr(import_module(f"faceprior_gui.pages.{name}"), f"{name.capitalize()}Page")
+
+
+def _import_pages() -> Steps[None]:
+    for name in PAGES:
+        yield Step(name)
+        _page_class(name)
 
 
 class Rail(QFrame):
@@ -50,9 +67,12 @@ class PageStack(QStackedWidget):
         self.state = state
         self.built: dict[str, Page] = {}
 
+    def import_ahead(self, then: Callable[[], object]) -> None:
+        """Import the pages in the background, so that none stalls the window when it is first shown."""
+        Job(self).start(_import_pages, lambda _: then())
+
     def page(self, name: str) -> Page:
         if name not in self.built:
-            page_class = getattr(import_module(f"faceprior_gui.pages.{name}"), f"{name.capitalize()}Page")
-            self.built[name] = page_class(self.state, PAGES[name].question)
+            self.built[name] = _page_class(name)(self.state, PAGES[name].question)
             self.addWidget(self.built[name])
         return self.built[name]

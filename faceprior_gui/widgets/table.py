@@ -66,6 +66,7 @@ class Table(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setResizeContentsPrecision(30)
+        header.setDefaultSectionSize(48)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
         self.selectionModel().selectionChanged.connect(self._moved)
@@ -77,7 +78,7 @@ class Table(QTableView):
         self.cells.beginResetModel()
         self.cells.header, self.cells.rows, self.cells.colours = header, rows, colours
         self.cells.endResetModel()
-        for section in range(len(header) - 1):
+        for section in range(len(header)):
             self.resizeColumnToContents(section)
 
     def stretch_first_column(self) -> None:

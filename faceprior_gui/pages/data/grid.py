@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 from faceprior.base.arrays import Array
 from faceprior_gui.state import State
 from faceprior_gui.thumbnails import reduced
+from faceprior_gui.widgets.basics import tip
 from faceprior_gui.widgets.faces import paint_caption, paint_picture, paint_ring
 from faceprior_gui.widgets.table import ROOT, Index
 
@@ -23,6 +24,7 @@ class _Tiles(QAbstractTableModel):
 
     rows: Array = np.arange(0)
     across = 1
+    describe: Callable[[int], str]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return -(-len(self.rows) // self.across)
@@ -33,8 +35,11 @@ class _Tiles(QAbstractTableModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         return Qt.ItemFlag.NoItemFlags if self.row_at(index) is None else _DRAGGABLE
 
-    def data(self, index: Index, role: int = 0) -> None:
-        return None
+    def data(self, index: Index, role: int = 0) -> str | None:
+        row = self.row_at(index)
+        if row is None or role not in (Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole):
+            return None
+        return tip(self.describe(row)) if role == Qt.ItemDataRole.ToolTipRole else self.describe(row)
 
     def row_at(self, index: Index) -> int | None:
         place = index.row() * self.across + index.column()
@@ -81,6 +86,7 @@ class FaceGrid(QTableView):
         self.caption: Callable[[int], str] = lambda row: ""
         self.left_out: frozenset[str] = frozenset()
         self.tiles = _Tiles(self)
+        self.tiles.describe = self._describe
         self.setModel(self.tiles)
         self.setItemDelegate(_Painter(self))
         self.setObjectName("grid")
@@ -151,6 +157,10 @@ class FaceGrid(QTableView):
         if image := self.shared.thumbnails.get(self.tiles.row_at(self.currentIndex()) or 0):
             drag.setPixmap(QPixmap.fromImage(reduced(image, TILE_HEIGHT)))
         drag.exec(Qt.DropAction.CopyAction)
+
+    def _describe(self, row: int) -> str:
+        dataset = self.shared.dataset
+        return f"{dataset.identities[row]}\n{dataset.paths[row]}\n{self.caption(row)}" if dataset else ""
 
     def _share_width(self) -> None:
         self.horizontalHeader().setDefaultSectionSize(self.viewport().width() // self.tiles.across)

@@ -1,8 +1,10 @@
 """The data page: people, their images, and what is wrong with them."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from faceprior.base.arrays import Array
@@ -18,12 +20,21 @@ from faceprior_gui.pages.data.inspector import Inspector
 from faceprior_gui.widgets import Card, Choice, EmptyState, Segmented, Table, row
 from faceprior_gui.widgets.basics import ElidedLabel
 
-IMAGES, SKIPPED, DUPLICATES, SUSPECTS = "Images", "Skipped", "Duplicates", "Wrong labels"
+IMAGES, SKIPPED, DUPLICATES, SUSPECTS, LEFT_OUT = (
+    "Images",
+    "Skipped",
+    "Duplicates",
+    "Wrong labels",
+    "Left out",
+)
+AUDIT_UNASKED = 20_000  # images; a larger dataset is checked only once its tab is opened
+ROOMY = 1040  # pixels of width; a narrower page drops its list of people
 _NOTHING = {
     IMAGES: "No image matches. Clear the search, or choose all conditions.",
     SKIPPED: "No file was skipped.",
     DUPLICATES: "No photo appears twice.",
     SUSPECTS: "No image looks like someone else's.",
+    LEFT_OUT: "No image is left out.",
 }
 Findings = dict[str, dict[int, str]]  # a tab -> its rows, each with a caption
 
@@ -49,15 +60,16 @@ class DataPage(Page):
         self.header_row.insertWidget(1, self.summary, 100)
         self.people = Table("People")
         self.people.picked.connect(self._pick_person)
-        people = Card()
-        people.setFixedWidth(232)
-        people.body.addWidget(self.people)
+        self._people_card = Card()
+        self._people_card.setFixedWidth(232)
+        self._people_card.body.addWidget(self.people)
         self.inspector = Inspector(self.state)
-        self.body.addLayout(row(people, (self._browser(), 1), self.inspector))
+        self.body.addLayout(row(self._people_card, (self._browser(), 1), self.inspector))
+        self.state.changed.connect(self._forget_other_dataset)
         self.watch(self.state.selected, self.state.settings_changed)
 
     def _browser(self) -> Card:
-        self.tab = Segmented([IMAGES, SKIPPED, DUPLICATES, SUSPECTS])
+        self.tab = Segmented(_NOTHING.keys())
         self.search = QLineEdit(placeholderText="Search people and files", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.setFixedWidth(220)
@@ -69,7 +81,7 @@ class DataPage(Page):
         self.grid, self.skipped, self.nothing = (
             FaceGrid(self.state),
             Table("Skipped files"),
-            EmptyState(icon="check-circle"),
+            EmptyState(icon="magnifying-glass"),
         )
         self.grid.delete_pressed.connect(self.inspector.toggle_left_out)
         self.shown = ElidedLabel()
@@ -80,6 +92,9 @@ class DataPage(Page):
         card.body.addLayout(row(self.tab, (self.shown, 1)))
         card.body.addWidget(self._views, 1)
         return card
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._people_card.setVisible(self.width() >= ROOMY)
 
     def command(self) -> str | None:
         if (study := self.state.study) is None:
@@ -100,17 +115,27 @@ class DataPage(Page):
             self._show_counts(dataset)
             self._show_selection(self.catalogue)
 
-    def _keep_up(self, dataset: Dataset | None) -> None:
-        """Start the catalogue and the audit of a dataset that lacks them."""
-        paths, features = (dataset.paths, dataset.features) if dataset else (None, None)
-        if paths is not self._listed:
-            self._listed, self.catalogue = paths, None
+    def _forget_other_dataset(self) -> None:
+        """At once, since the grid may be painted before the next refresh."""
+        dataset = self.state.dataset
+        if self._listed is not None and (dataset is None or dataset.paths is not self._listed):
+            self._listed, self.catalogue = None, None
             self._filtering.cancel()
             self._listing.cancel()
             self.grid.show_rows(np.arange(0))
             self.summary.set_text("")
-            if dataset:
-                self._listing.start(partial(Catalogue.of, dataset), self._take_catalogue)
+
+    def _keep_up(self, dataset: Dataset | None) -> None:
+        """Start the catalogue and the audit of a dataset that lacks them."""
+        if dataset and self._listed is None:
+            self._listed = dataset.paths
+            self._listing.start(partial(Catalogue.of, dataset), self._take_catalogue)
+        wanted = dataset and (
+            len(dataset) <= AUDIT_UNASKED
+            or self.tab.value in (DUPLICATES, SUSPECTS)
+            or self._audited is dataset.features
+        )
+        features = dataset.features if dataset and wanted else None
         if features is not self._audited:
             self._audited, self.findings = features, {}
             self._auditing.cancel()
@@ -139,6 +164,8 @@ class DataPage(Page):
 
     def _show_counts(self, dataset: Dataset) -> None:
         counts = {SKIPPED: len(dataset.skipped)} | {tab: len(rows) for tab, rows in self.findings.items()}
+        counts[LEFT_OUT] = len(self.grid.left_out)
+        self.tab.buttons[LEFT_OUT].setVisible(bool(counts[LEFT_OUT]) or self.tab.value == LEFT_OUT)
         for tab, each in self.tab.buttons.items():
             each.setText(f"{tab}  {counts[tab]:,}" if counts.get(tab) else tab)
         if self.tab.value == SKIPPED:
@@ -165,15 +192,21 @@ class DataPage(Page):
             return
         if tab == SKIPPED:
             self._show_skipped(dataset)
-        elif tab != IMAGES and tab not in self.findings:
-            waiting = self._auditing.running or self.state.training.running
-            self._show_nothing(
-                "Looking…" if waiting else "Train first: this check compares the faces' features."
-            )
+        elif tab in (DUPLICATES, SUSPECTS) and tab not in self.findings:
+            self._keep_up(dataset)
+            if dataset.features is None and not self.state.training.running:
+                self._show_nothing("This check compares the faces.", ("Read the faces", self.state.describe))
+            else:
+                self._show_nothing("Looking…")
         else:
-            rows = catalogue.order if tab == IMAGES else np.array(list(self.findings[tab]), int)
+            rows = self._rows_of(tab, catalogue)
             work = partial(catalogue.matching, rows, self.search.text(), self.condition.value)
             self._filtering.start(work, partial(self._show_rows, len(rows)))
+
+    def _rows_of(self, tab: str, catalogue: Catalogue) -> Array:
+        if tab == LEFT_OUT:
+            return np.flatnonzero(np.isin(catalogue.dataset.paths, self.state.settings.left_out))
+        return catalogue.order if tab == IMAGES else np.array(list(self.findings[tab]), int)
 
     def _show_rows(self, total: int, rows: Array) -> None:
         assert self.catalogue is not None
@@ -197,7 +230,7 @@ class DataPage(Page):
         if not dataset.skipped:
             self._show_nothing(_NOTHING[SKIPPED])
 
-    def _show_nothing(self, text: str) -> None:
-        self.nothing.say(text)
+    def _show_nothing(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+        self.nothing.say(text, action)
         self.shown.set_text("")
         self._views.setCurrentWidget(self.nothing)

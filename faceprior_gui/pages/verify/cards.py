@@ -49,19 +49,19 @@ class VerdictCard(Card):
         self.prior = Slider("Prior odds", [*(-x for x in odds[:0:-1]), *odds[:10]], 0, _odds)
         self.prior.setToolTip("The odds of one person against two, before looking at the faces")
         self.bound = Slider("Bound", np.arange(0, 31) / 10, BOUND, "{:.1f}".format)
-        self.probability = label(role="strong")
+        self.probability = label(role="strong", wrap=True)
         self.prior.changed.connect(self._write)
         self.bound.changed.connect(self._write)
         words = column(self.sentence, self.errors, self.notes, gap=theme.TIGHT + 2)
         sliders = QGridLayout()
         sliders.setSpacing(theme.TIGHT)
-        meaning = label("The least |log₁₀ LR| for a verdict", "caption", "muted")
+        meaning = label("Least |log₁₀ LR| for a verdict", "caption", "muted", wrap=True)
         for at, (slider, beside) in enumerate(((self.prior, self.probability), (self.bound, meaning))):
             slider.name.setMinimumWidth(72)
             slider.reading.setMinimumWidth(self.prior.reading.minimumWidth())
             sliders.addWidget(slider, at, 0)
             sliders.addWidget(beside, at, 1)
-            sliders.setColumnStretch(at, 4 - at)
+            sliders.setColumnStretch(at, 5 - at)
         for part in (row(self.headline, None, self.ratio), words):
             self.body.addLayout(part)
         self.body.addStretch()
@@ -111,7 +111,7 @@ class ScoreCard(PlotCard):
 
 class EvidenceCard(PlotCard):
     def __init__(self) -> None:
-        hint = "The regions that moved the score."
+        hint = "Regions that moved the score."
         super().__init__(
             "Evidence", hint, "", "", square=True, empty="Add two photos to see which regions count."
         )
@@ -119,6 +119,7 @@ class EvidenceCard(PlotCard):
         self.plot.y_axis.hide()
         self.plot.plotItem.layout.setContentsMargins(0, theme.TIGHT, 0, 0)
         self.plot.box.invertY()
+        self.plot.box.setDefaultPadding(0)
 
     def show_maps(self, crops: list[Array], maps: Array) -> None:
         self.plot.erase()
@@ -132,13 +133,12 @@ class EvidenceCard(PlotCard):
             self.plot.add(face)
             extent = (left, left + width), (0, height)
             self.plot.heatmap(values, "Support", levels=(-1, 1), colours=colours, extent=extent)
-        self.plot.keys.keys = {"One person": Key("ramp", colours, "Two people")}
-        self.plot.set_range((0, left + width), (0, height), padding=0)
+        self.plot.keys.keys = {"Same": Key("ramp", colours, "Different")}
 
 
 class OpinionsCard(Card):
     def __init__(self) -> None:
-        super().__init__("Every model's opinion", "Pick a row to let that model answer.")
+        super().__init__("Every model's opinion", "Pick one to let it answer.")
         self.table = Table("Opinions")
         self.body.addWidget(self.table)
 

@@ -1,7 +1,7 @@
 """The verify page: two photos in, a verdict and its reasons out."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtGui import QImage
@@ -11,6 +11,7 @@ from faceprior.base.arrays import Array
 from faceprior.study.commands import verify_command
 from faceprior.study.pipelines import pipeline_at_hand
 from faceprior.study.verdict import BOUND, DISCLAIMER, Verdict
+from faceprior_gui.downloads import names_a_network
 from faceprior_gui.jobs import Failure, Job, hub, on_ui_thread
 from faceprior_gui.pages.base import Page
 from faceprior_gui.pages.verify import work
@@ -34,50 +35,64 @@ class VerifyPage(Page):
         self._answering, self._polling, self._mapping = Job(self), Job(self), Job(self)
         self._build_tools()
         self._build_cards()
+        self._arrange()
         self.watch(self.state.selected, self.state.networks.arrived)
 
     def _build_tools(self) -> None:
-        self.example = button("Another held-out pair", self._next_example, "quiet")
+        self.example = button("", self._next_example, "quiet")
         self.model = Choice("The model that answers")
         self.model.changed.connect(self._choose_model)
         self.mode = Segmented(list(QUESTIONS))
-        self.mode.changed.connect(self.invalidate)
+        self.mode.changed.connect(self._arrange)
         for tool in (self.example, label("Answered by", tone="muted"), self.model, self.mode):
             self.tools.addWidget(tool)
 
     def _build_cards(self) -> None:
-        self.zones = [DropZone("First photo"), DropZone("Second photo")]
+        self.zones = [DropZone("Photo A"), DropZone("Photo B")]
         for place, zone in enumerate(self.zones):
             zone.received.connect(partial(self.open_photos, place=place))
             zone.face_chosen.connect(partial(self._choose_face, place))
-        self.verdict, self.closest = VerdictCard(), ClosestCard(self.state)
+        self.verdict = VerdictCard()
         self.scores, self.evidence, self.opinions = ScoreCard(), EvidenceCard(), OpinionsCard()
         self.verdict.bound.changed.connect(self._show_opinions)
         self.opinions.table.picked.connect(lambda at: self._choose_model(list(self._opinions)[at]))
-        self._parts: dict[str, list[QWidget]] = {
-            "Verify": [self.zones[1], self.verdict, self.scores, self.evidence, self.opinions],
-            "Identify": [self.closest, self.closest.chances],
-        }
-        grid = QGridLayout()
-        for card, cell in (
-            (self.zones[0], (0, 0, 1, 1)),
-            (self.zones[1], (0, 1, 1, 1)),
-            (self.verdict, (0, 2, 1, 2)),
-            (self.scores, (1, 0, 1, 2)),
-            (self.evidence, (1, 2, 1, 1)),
-            (self.opinions, (1, 3, 1, 1)),
-            (self.closest, (0, 1, 1, 3)),
-            (self.closest.chances, (1, 0, 1, 4)),
-        ):
-            grid.addWidget(card, *cell)
+        self._grid = QGridLayout()
         for at, share in enumerate((25, 25, 30, 33)):
-            grid.setColumnStretch(at, share)
+            self._grid.setColumnStretch(at, share)
         for at in (0, 1):
-            grid.setRowStretch(at, 1)
-        self.body.addLayout(grid, 1)
+            self._grid.setRowStretch(at, 1)
+        self.body.addLayout(self._grid, 1)
         self.body.addWidget(
             label(f"{DISCLAIMER} Photos stay on this machine.", "caption", "muted", wrap=True)
         )
+
+    @cached_property
+    def closest(self) -> ClosestCard:
+        return ClosestCard(self.state)
+
+    def _cells(self) -> dict[QWidget, tuple[int, int, int, int]]:
+        """The cards of the mode, each with its row, column, and counts of rows and columns."""
+        first, second = self.zones
+        if self._identifying:
+            return {first: (0, 0, 2, 2), self.closest: (0, 2, 1, 2), self.closest.chances: (1, 2, 1, 2)}
+        return {
+            first: (0, 0, 1, 1),
+            second: (0, 1, 1, 1),
+            self.verdict: (0, 2, 1, 2),
+            self.scores: (1, 0, 1, 2),
+            self.evidence: (1, 2, 1, 1),
+            self.opinions: (1, 3, 1, 1),
+        }
+
+    def _arrange(self) -> None:
+        while (item := self._grid.takeAt(0)) and (old := item.widget()):
+            old.hide()
+        for card, cell in self._cells().items():
+            self._grid.addWidget(card, *cell)
+            card.show()
+        self.title.setText(QUESTIONS[self.mode.value])
+        self.example.setText(f"Another held-out {'face' if self._identifying else 'pair'}")
+        self.invalidate()
 
     def open_photos(self, photos: Sequence[Path | QImage], place: int | None = None) -> None:
         """One photo goes to `place`, or else to the first that is free."""
@@ -85,12 +100,18 @@ class VerifyPage(Page):
             return
         self.pair.follow()
         if len(photos) > 1:
-            self.mode.set_value("Verify")
+            self.mode.buttons["Verify"].click()
         self.pair.give((self.pair.free_place * (not self._identifying)) if place is None else place, photos)
-        if self.pair.model == SHIPPED:
+        self._ask_with_networks()
+
+    def _ask_with_networks(self) -> None:
+        verifier = self.pair.models[self.pair.model]
+        if verifier is None:
             self.state.networks.prefer(self.window(), self.invalidate)
-        else:
-            self.invalidate()
+            return
+        if names_a_network(verifier):
+            self.state.networks.require(self.window())
+        self.invalidate()
 
     def paste(self) -> None:
         focused = [zone for zone in self.zones if zone.hasFocus()]
@@ -116,10 +137,6 @@ class VerifyPage(Page):
 
     def refresh(self) -> None:
         self.pair.follow()
-        self.title.setText(QUESTIONS[self.mode.value])
-        for mode, parts in self._parts.items():
-            for part in parts:
-                part.setVisible(mode == self.mode.value)
         self.example.setVisible(self.state.run is not None)
         self.model.set_options(list(self.pair.models))
         self.model.set_value(self.pair.model)
@@ -131,7 +148,7 @@ class VerifyPage(Page):
         pair, dataset = self.pair, self.state.dataset
         verifier = pair.models[pair.model]
         from_features = pair.from_features and dataset is not None and dataset.features is not None
-        question = (verifier or pipeline_at_hand(), *pair.shots, from_features)
+        question = (verifier, pipeline_at_hand(), *pair.shots, from_features)
         if question == self._asked and pair.faces == [None, None]:
             return
         self._asked = question
@@ -155,8 +172,7 @@ class VerifyPage(Page):
 
     def _take_failure(self, failure: Failure) -> None:
         self._take_answer(None)
-        for card in (self.verdict, self.closest):
-            card.show_message("No verdict", failure.message)
+        (self.closest if self._identifying else self.verdict).show_message("No verdict", failure.message)
         if failure.unexpected:
             hub.failed.emit(failure)
 
