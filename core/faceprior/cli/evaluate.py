@@ -64,13 +64,18 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Compare methods on people unseen in training."""
-    from faceprior.evaluation import export, protocols
+    from faceprior.evaluation import export, plans, protocols
     from faceprior.evaluation.report import write_report
     from faceprior.study.training import create_model, view_column
 
     for output in (report, *tables):
         options.spare(output, data)
-    dataset = options.load_with_features(data, identity, settings)
+    dataset = options.load_with_features(
+        data,
+        identity,
+        settings,
+        check=lambda photos: plans.plan(photos, protocol, None, settings.seed, folds),
+    )
     evaluation = finish(
         protocols.evaluate(
             dataset,

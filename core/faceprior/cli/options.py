@@ -138,10 +138,15 @@ def load(data: str, identity: str | None) -> "Dataset":
     return finish(load_steps(data, identity))
 
 
-def load_with_features(data: str, identity: str | None, settings: Settings) -> "Dataset":
-    """The dataset as `settings` describe it, with a word on what was skipped."""
+def load_with_features(
+    data: str,
+    identity: str | None,
+    settings: Settings,
+    check: Callable[["Dataset"], object] = lambda dataset: None,
+) -> "Dataset":
+    """The dataset as `settings` describe it. `check` can refuse it before the long work of extraction."""
     from faceprior.study.pipelines import with_features
-    from faceprior.study.training import kept_rows
+    from faceprior.study.training import kept_rows, view_column
 
     dataset = load(data, identity)
     if unknown := set(settings.left_out).difference(dataset.paths):
@@ -150,6 +155,8 @@ def load_with_features(data: str, identity: str | None, settings: Settings) -> "
         )
     if settings.left_out:
         dataset = dataset.subset(kept_rows(dataset, settings))
+    view_column(dataset, settings)
+    check(dataset)
     dataset = finish(with_features(dataset, settings.features, settings.aligner))
     if dataset.skipped:
         first = dataset.skipped[0]

@@ -53,14 +53,16 @@ class Run:
         then, now = (registry.create(method, **s.for_models).get_params() for s in (self.settings, settings))
         return then == now
 
-    def adding(self, verifier: Verifier, evaluation: Evaluation) -> Self:
-        method = verifier.method
-        assessments = self.evaluation.assessments if self.evaluation else {}
-        return replace(
-            self,
-            verifiers=self.verifiers | {method: verifier},
-            evaluation=Evaluation(evaluation.setup, assessments | {method: evaluation.assessments[method]}),
+    def adding(self, verifier: Verifier, results: Evaluation) -> Self:
+        """This run with one more model, and that model's part of `results`."""
+        method, held = verifier.method, self.evaluation or Evaluation(results.setup, {})
+        last = {name: figures for name, figures in results.last_iterations.items() if name == method}
+        evaluation = replace(
+            held,
+            assessments=held.assessments | {method: results.assessments[method]},
+            last_iterations=held.last_iterations | last,
         )
+        return replace(self, verifiers=self.verifiers | {method: verifier}, evaluation=evaluation)
 
 
 @stored

@@ -14,7 +14,6 @@ from faceprior.faces.pipeline import Pipeline
 from faceprior.models import registry
 from faceprior.models.base import PairModel
 from faceprior.models.fusion import FusedModel
-from faceprior.models.tuning import TunedModel
 from faceprior.study.settings import Settings
 from faceprior.study.verifier import Verifier
 
@@ -54,8 +53,7 @@ def train(dataset: Dataset, method: str, settings: Settings) -> Steps[Verifier]:
     held_out: list[HeldOut] = []
     for test in folds:
         others = training_set(dataset, np.setdiff1d(everyone, test), condition)
-        copy = model.settled() if isinstance(model, TunedModel) else model.clone()
-        yield from about("calibration", copy.fit_steps(others))
+        copy = yield from about("calibration", model.settled().fit_steps(others))
         held_out.append((yield from calibration_scores(copy, dataset.subset(test))))
         if sum(people for _, _, people in held_out) >= ENOUGH_PEOPLE:
             break
