@@ -6,7 +6,7 @@ import numpy as np
 
 from faceprior.evaluation.export import write_table
 from faceprior.evaluation.results import Evaluation, is_error
-from faceprior.evaluation.tables import Cell, ResultTable, figure_title, further_tables, main_table
+from faceprior.evaluation.tables import Cell, ResultTable, comparison_table, figure_title, main_table
 from faceprior.study.inside.comparing import differing_methods, share_a_test, side_by_side
 from faceprior.study.study import Run
 from faceprior_gui import theme
@@ -119,12 +119,11 @@ class RankingSection(Section["ComparePage"]):
 
 def _with_findings(main: ResultTable, tested: Evaluation) -> ResultTable:
     """The headline figure of `main`, beside the paired test of those of its methods that can have one."""
-    tests = further_tables(tested)[:1] if tested.comparisons() else []
-    findings = {name.text: cells for test in tests for name, *cells in test.rows}
+    test = comparison_table(tested)
+    findings = {name.text: cells for name, *cells in test.rows}
     without = dict.fromkeys(tested.assessments, "too few people") | {tested.best(tested.headline): "best"}
     rows = []
     for name, headline, *_ in main.rows:
         untested = [Cell(""), Cell(""), Cell(without.get(name.text, "other test people"))]
         rows.append([name, headline, *findings.get(name.text, untested)])
-    notes = [main.notes[0], *(note for test in tests for note in test.notes)]
-    return ResultTable(main.title, [*main.header[:2], "Difference", "p", "Finding"], rows, notes)
+    return ResultTable(main.title, [*main.header[:2], *test.header[1:]], rows, [main.notes[0], *test.notes])

@@ -2,8 +2,11 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from faceprior.models.prior.segmentation import DELTA
 from faceprior.models.prior.subspaces import MIN_IMAGES
+from faceprior.study.inside.latents import shared_counts
 from faceprior.study.inside.subject import Subject
 from faceprior_gui.pages.inside.marks import Drawn, short
 from faceprior_gui.pages.inside.sections import PriorPage
@@ -51,7 +54,10 @@ class SubspacePage(PriorPage):
             )
             return False
         if self._listed.changed(subject.verifier):
+            is_first = self.person.count() == 0
             self.person.set_options({p: short(subject.name(p)) for p in subject.subspaces.people.tolist()})
+            if is_first:  # start with someone whose views share something
+                self.person.setCurrentIndex(int(np.argmax(shared_counts(subject.subspaces, DELTA) > 0)))
         self.person.set_value(subject.person(self.state.person))
         self.note.setText(self._why_someone_else(subject))
         self.note.setVisible(bool(self.note.text()))

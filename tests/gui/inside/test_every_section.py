@@ -1,0 +1,117 @@
+"""What every section must do, with every kind of data."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from faceprior.base.steps import run
+from faceprior.study.settings import Settings
+from faceprior.study.study import Study
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.pairs import PairsCard
+from faceprior_gui.plots import PlotCard
+
+PAGES = ("subspace", "mixture", "training", "compare")
+METHODS = ("jb", "bjb-pow", "prior", "prior-paper")
+ON_DEMAND = {"How many components?", "How many views?", "By dimension"}
+
+
+def tour(user, pages=PAGES):
+    """Check each section, and give the titles of the plots that are empty and of those that are not."""
+    empty, filled = set(), set()
+    for name in pages:
+        page = user.window.show_page(name)
+        for section in page.sections:
+            user.click(page.tabs.buttons[section])
+            if page.empty.isVisible():
+                assert page.empty.text.text().endswith(".")
+                empty.add(f"{name}: {section}")
+                continue
+            assert page.scroller.horizontalScrollBar().maximum() == 0, section
+            for card in (card for card in page.findChildren(PlotCard) if card.isVisible()):
+                assert card.title.text() and card.hint.text(), section
+                assert card.plot.x_axis.name and card.plot.y_axis.name, section
+                assert card.empty.text.text() if card.is_empty else user.exported(card), card.title.text()
+                (empty if card.is_empty else filled).add(card.title.text())
+    assert user.window.size().toTuple() == (1280, 720)
+    return empty, filled
+
+
+def visible_text(window):
+    return " ".join(each.text() for each in window.page.findChildren(QLabel) if each.isVisible())
+
+
+def test_on_the_sample_only_the_sweeps_wait_to_be_asked(trained, user):
+    assert tour(user)[0] <= ON_DEMAND
+    user.choose(trained.topbar.method, "prior-paper")
+    theme.set_mode("dark")
+    empty, filled = tour(user, PAGES[:3])
+    assert empty <= ON_DEMAND
+    assert {"Published prior: matched pairs", "Published prior: objectives"} <= filled
+    assert all(trained.pages.built[name].prior.currentText() == "Published prior" for name in PAGES[:3])
+
+
+def test_a_prior_of_one_component_beside_the_run_before_it(window, small_study, user):
+    settings = replace(small_study.settings, n_components=1, methods=("jb", "prior"))
+    window.state.set_study(run(small_study.trained(settings)))
+    assert tour(user, PAGES[:3])[0] <= ON_DEMAND
+    section = user.visit("training", "Objectives")
+    assert "Held-out likelihood, run 1" in section.objectives.plot.keys.keys
+    assert "L = 1" in visible_text(window)
+
+
+def test_features_without_photos(window, embeddings, user):
+    window.state.set_study(run(run(Study.of_data(embeddings)).trained(Settings(methods=METHODS))))
+    assert tour(user)[0] <= ON_DEMAND
+    user.visit("subspace", "One person")
+    assert "features only" in visible_text(window)
+    user.visit("compare", "Hard pairs")
+    pair = window.page.findChild(PairsCard).shelf.pictures[0]
+    assert window.state.dataset.identities[pair.rows[0]] in pair.text()
+
+
+def test_a_dataset_that_has_moved(window, small_study, user, tmp_path):
+    gone = str(tmp_path / "gone")
+    dataset = replace(small_study.dataset, source=gone, root=gone, features=None, mirrored=None)
+    window.state.set_study(replace(small_study, dataset=dataset))
+    assert tour(user)[0] <= ON_DEMAND
+    assert "has moved" in visible_text(window)
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("prior", {"Tied prior: matched pairs", "Tied prior: objectives", "Everyone's dimensions"}),
+        ("prior-paper", {"Published prior: mismatched pairs", "Kernel parameters"}),
+        ("bjb-pow", {"Pair weights at iteration 10", "VR by iteration"}),
+    ],
+)
+def test_a_model_file_alone(window, small_study, user, drop, tmp_path, method, expected):
+    small_study.runs[0].verifiers[method].save(tmp_path / "model.fpmodel")
+    drop(window, tmp_path / "model.fpmodel")
+    user.settle()
+    assert expected <= tour(user)[1]
+
+
+def test_four_people_with_two_photos_each(window, small_folder, user, tmp_path):
+    for photo in sorted(small_folder.glob("s0[1-4]/0[12].png")):
+        (tmp_path / "tiny" / photo.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(photo, tmp_path / "tiny" / photo.parent.name)
+    settings = Settings(features="pixels", aligner="none", methods=METHODS)
+    window.state.set_study(run(run(Study.of_data(tmp_path / "tiny")).trained(settings)))
+    assert {"Tied prior: matched pairs", "Everyone's dimensions", "Intervals"} <= tour(user)[1]
+    user.choose(window.topbar.method, "prior-paper")
+    assert "Published prior: matched pairs" in tour(user, PAGES[:3])[1]
+
+
+def test_a_run_without_a_prior_offers_to_train_one(window, small_study, user):
+    window.state.set_study(
+        replace(small_study, runs=(), settings=replace(small_study.settings, methods=("jb",)))
+    )
+    page = window.show_page("mixture")
+    user.settle()
+    user.click(page.empty.button)
+    assert list(window.state.run.verifiers) == ["jb", "prior"]
+    assert not page.section.cards["matched"].is_empty

@@ -1,0 +1,43 @@
+import pytest
+from PySide6.QtCore import Qt
+
+
+@pytest.mark.parametrize("method", ["prior", "prior-paper"])
+def test_a_point_is_a_pair_and_leads_to_its_component(trained, user, method):
+    state = trained.state
+    user.choose(trained.topbar.method, method)
+    both = user.visit("mixture")
+    for kind, people in (("matched", 1), ("mismatched", 2)):
+        mixture, axes = trained.page.mixtures[kind], [both.across.value, both.up.value]
+        farthest = mixture.points[:, axes[0]].argmax()
+        user.click_at(both.cards[kind], *mixture.points[farthest, axes])
+        assert len(set(state.dataset.identities[list(state.pair)])) == people
+        assert trained.page.chosen[kind] == mixture.assignment[farthest]
+
+    section = user.visit("mixture", "Components")
+    assert section.kind.value == "mismatched"
+    assert sorted(state.pair) in [sorted(pair) for pair in section.pairs.rows.tolist()]
+    assert all(not picture.images()[0].isNull() for picture in section.means.shelf.pictures)
+
+
+def test_the_axes_can_be_chosen(trained, user):
+    both = user.visit("mixture")
+    user.choose(both.up, 1)
+    card, mixture = both.cards["matched"], trained.page.mixtures["matched"]
+    rows = user.exported(card, f"Component {trained.page.component.name}")
+    expected = mixture.points[mixture.assignment == trained.page.chosen["matched"], 1]
+    assert [float(row[mixture.axes[1]]) for row in rows] == pytest.approx(expected)
+
+
+def test_the_table_and_the_pairs_work_from_the_keyboard(trained, user):
+    user.choose(trained.topbar.method, "prior-paper")
+    section = user.visit("mixture", "Components")
+    user.key(section.table.view, Qt.Key.Key_Down)
+    assert section.pairs.title.text().endswith(f"component {section.table.view.cells.rows[1][0]}")
+
+    user.key(section.table.view, Qt.Key.Key_Up)
+    user.key(section.pairs.forward, Qt.Key.Key_Space)
+    user.key(section.pairs.shelf.pictures[0], Qt.Key.Key_Return)
+    assert trained.state.pair == tuple(section.pairs.rows[section.pairs.shelf.capacity])
+    user.key(section.pairs.verify, Qt.Key.Key_Space)
+    assert trained.page is trained.pages.built["verify"]
