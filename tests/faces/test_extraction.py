@@ -10,6 +10,7 @@ from PIL import Image
 from faceprior.base.errors import InputError
 from faceprior.base.steps import run
 from faceprior.faces.extraction import NO_FACE, extract
+from faceprior.faces.features import sface
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
 from faceprior_resources import SAMPLE
@@ -118,7 +119,8 @@ def test_too_many_features_are_refused_at_once(files):
         next(extract(files * 30_000, PIPELINE))
 
 
-def test_missing_networks_stop_the_run_and_blame_no_photo(files, cache):
+def test_missing_networks_stop_the_run_and_blame_no_photo(files, cache, monkeypatch):
+    monkeypatch.setattr(sface._networks, "_idle", [])  # other tests may have loaded it
     with pytest.raises(InputError, match="missing"):
         run(extract(files, Pipeline("sface", "none")))
     assert not entries(cache)

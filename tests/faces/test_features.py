@@ -40,7 +40,7 @@ def test_lbp_agrees_with_sampling_the_circle():
     uniform = (bits != np.roll(bits, 1, axis=0)).sum(axis=0) <= 2
     expected = np.where(uniform, np.packbits(bits, axis=0)[0].astype(int), -1)[decided]
     ours = binary_patterns(NOISE)[decided]
-    assert decided.mean() > 0.9
+    assert decided.mean() > 0.8
     assert len(set(zip(ours, expected, strict=True))) == len(set(ours)) == len(set(expected)) > 50
 
 

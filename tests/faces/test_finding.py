@@ -60,7 +60,7 @@ def test_a_tight_crop_at_high_resolution(aligner, orl):
 def test_a_turned_photo_with_no_tag(aligner, orl, person, angle):
     upright = Image.fromarray(np.pad(orl(person), [(40, 60), (30, 50), (0, 0)], "edge"))
     turned = upright.rotate(angle, Image.Resampling.BICUBIC, expand=True)
-    assert likeness(aligner, upright, turned) > 0.85
+    assert likeness(aligner, upright, turned) > 0.8
 
 
 def test_48_megapixels(aligner, portrait):

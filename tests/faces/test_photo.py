@@ -29,7 +29,7 @@ def deep(image, scale, dtype=np.uint16):
 KINDS = {
     **{
         kind: lambda image, kind=kind: saved(image, kind)
-        for kind in "JPEG PNG WEBP TIFF BMP GIF HEIF".split()
+        for kind in ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF"]
     },
     "PGM": lambda image: saved(image.convert("L"), "PPM"),
     "progressive": lambda image: saved(image, "JPEG", progressive=True),

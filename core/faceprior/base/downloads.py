@@ -49,7 +49,7 @@ def fetch(url: str, sha256: str, path: Path, stage: str) -> Steps[None]:
         job.result()
     except requests.HTTPError as error:
         raise InputError(
-            f"{host} refused {path.name} ({error.response.status_code}). Try again later."
+            f"{host} refused {path.name} ({getattr(error.response, 'status_code', error)}). Try again later."
         ) from None
     except requests.RequestException:
         raise InputError(f"Could not download {path.name} from {host}. Check the connection.") from None

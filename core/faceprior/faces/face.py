@@ -10,7 +10,7 @@ from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, scale_of, similar
 
 _INNER_FACE = Frame.centred(64, 64, eye_distance=32, eye_row=16)
 _LEAST_EYE_DISTANCE = 16  # pixels, were the face frontal
-_LEAST_SHARPNESS = 0.24
+_LEAST_SHARPNESS = 0.26
 _LEAST_BREADTH = 0.5  # about 1 in a frontal face, 0.5 at 60° and 0.2 in profile
 
 

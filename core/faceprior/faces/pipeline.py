@@ -9,13 +9,13 @@ from faceprior.base.errors import InputError
 from faceprior.faces.alignment import Frame
 from faceprior.faces.catalog import ALIGNERS, FEATURES
 from faceprior.faces.face import Face, doubts_about
+from faceprior.faces.features.hog import HogSuperVector
 from faceprior.faces.features.kind import Kind
 from faceprior.faces.features.lbp import GridLBP, LandmarkLBP
 from faceprior.faces.features.le import LearnedEncoding
-from faceprior.faces.features.hog import HogSuperVector
-from faceprior.faces.features.texture import Texture
 from faceprior.faces.features.pixels import Pixels
 from faceprior.faces.features.sface import SFace
+from faceprior.faces.features.texture import Texture
 from faceprior.faces.finding.cascade import Cascade
 from faceprior.faces.finding.search import Detector, search
 from faceprior.faces.finding.yunet import YuNet

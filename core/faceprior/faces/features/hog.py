@@ -13,7 +13,8 @@ _PATCHES = (16, 25, 31)
 _WINDOW, _STRIDE = 16, 3
 _PLACE_WEIGHT = np.array([2, 2.5, 0.5])  # of x, y and scale, beside a descriptor of length 1
 _COUNT_WEIGHT = 0.1
-_HOG = cv2.HOGDescriptor(*[(_WINDOW, _WINDOW)] * 3, (4, 4), 8, _winSigma=8, _signedGradient=True)
+_SQUARE = (_WINDOW, _WINDOW)
+_HOG = cv2.HOGDescriptor(_SQUARE, _SQUARE, _SQUARE, (4, 4), 8, _winSigma=8, _signedGradient=True)
 
 
 class HogSuperVector(Kind):
@@ -30,7 +31,8 @@ class HogSuperVector(Kind):
 
     def draw(self, crop: Array) -> Array:
         """The gradients: hue is direction, and brightness is strength."""
-        strength, angle = cv2.cartToPolar(*np.gradient(grey(crop).astype(np.float32)), angleInDegrees=True)
+        down, across = np.gradient(grey(crop).astype(np.float32))
+        strength, angle = cv2.cartToPolar(across, down, angleInDegrees=True)
         colours = np.dstack([angle / 2, np.full_like(angle, 160), np.minimum(10 * strength, 255)])
         return cv2.cvtColor(colours.astype(np.uint8), cv2.COLOR_HSV2RGB)
 

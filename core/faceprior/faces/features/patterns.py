@@ -29,7 +29,7 @@ def binary_patterns(image: Array) -> Array:
     The arithmetic is in integers, so that ties in flat regions fall the same way on every machine.
     """
     height, width = image.shape
-    padded = cv2.copyMakeBorder(image, *[_RADIUS] * 4, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(image, _RADIUS, _RADIUS, _RADIUS, _RADIUS, cv2.BORDER_REPLICATE)
     wide = padded.astype(np.int32)
 
     def rows(array: Array, step: int) -> Array:
@@ -51,7 +51,7 @@ def binary_patterns(image: Array) -> Array:
 
 
 def local_phases(image: Array) -> Array:
-    """The signs of four low frequencies in each 7×7 window, which blur leaves alone (Ojansivu and Heikkilä 2008)."""
+    """Local phase quantisation (Ojansivu and Heikkilä 2008): the signs of four low frequencies in 7×7."""
     angles = 2 * np.pi * np.arange(-3, 4) / 7
     cos, sin, flat = np.cos(angles), np.sin(angles), np.ones(7)
     levels = image.astype(np.float32)

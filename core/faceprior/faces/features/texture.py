@@ -75,7 +75,7 @@ class Texture(Kind):
 
     def describe(self, crop: Array) -> Array:
         face = straightened(crop)
-        return unit(np.concatenate([layer.describe(face) for layer in LAYERS]))
+        return unit(np.concatenate([layer.describe(face) for layer in LAYERS])[_top_to_bottom()])
 
     def draw(self, crop: Array) -> Array:
         return local_phases(straightened(crop))
@@ -91,8 +91,17 @@ def straightened(crop: Array) -> Array:
 
 
 @cache
+def _top_to_bottom() -> Array:
+    """The order that keeps each band of the face together, for models that work by region."""
+    heights = [
+        ((np.arange(layer.rows) + 0.5) / layer.rows).repeat(layer.columns * layer.keep) for layer in LAYERS
+    ]
+    return np.concatenate(heights).argsort(kind="stable")
+
+
+@cache
 def _bending() -> tuple[Array, Array]:
-    """Every pixel's place (h·w, 2), and how far it follows each landmark (h·w, 5), by Gaussian interpolation."""
+    """Each pixel's place (h·w, 2), and how far it follows each landmark (h·w, 5): a Gaussian spline."""
 
     def closeness(points: Array) -> Array:
         return np.exp(-((points[:, None] - _FRAME.template) ** 2).sum(axis=2) / (2 * _REACH**2))

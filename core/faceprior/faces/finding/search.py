@@ -14,7 +14,7 @@ MAX_FACES = 50
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """A possible face: `landmarks` (5, 2), the `centre` and `size` (2,) of its box, and a detector's score."""
+    """A possible face: `landmarks` (5, 2), its box's `centre` and `size` (2,), and a detector's score."""
 
     landmarks: Array
     centre: Array
@@ -44,7 +44,7 @@ class View:
         old = np.array(pixels.shape[1::-1])
         new = np.maximum(1, np.rint(old * side / old.max())).astype(int)
         step = old / new
-        padded = cv2.copyMakeBorder(resize(pixels, *new), *[margin] * 4, cv2.BORDER_CONSTANT)
+        padded = cv2.copyMakeBorder(resize(pixels, *new), margin, margin, margin, margin, cv2.BORDER_CONSTANT)
         return cls(padded, np.c_[np.diag(step), step * (0.5 - margin) - 0.5])
 
     def through(self, view: "View") -> "View":

@@ -11,6 +11,7 @@ from faceprior.faces.networks import YUNET
 
 _CLOSE_UP = Frame(128, 128, MEAN_SHAPE, cv2.BORDER_CONSTANT)
 _FACE_HEIGHT = 88
+_SLIGHT_TILT, _MORE_LOOKS = 9, 4  # degrees, and how often a face tilted further is looked at again
 _MIDDLE = (_CLOSE_UP.width - 1) / 2
 
 
@@ -24,7 +25,7 @@ _fixed_size, _any_size = Lender(_load), Lender(_load)
 
 
 class YuNet:
-    turns: tuple[int, ...] = (90, 270, 180)
+    turns: tuple[int, ...] = (90, 270, 180, 45, -45)
     plausible, clear, certain, handicap = 0.6, 0.85, 0.905, 0.05
 
     def views(self, pixels: Array) -> list[View]:
@@ -41,6 +42,20 @@ class YuNet:
         return [] if rows is None else [_sighting(row) for row in rows.astype(float)]
 
     def inspect(self, pixels: Array, guess: Sighting) -> Sighting | None:
+        """YuNet sees only part of a face's tilt, so the close-up turns on until the face looks upright."""
+        seen = self._look_closely(pixels, guess)
+        for _ in range(_MORE_LOOKS):
+            if seen is None or abs((_tilt(seen) + 45) % 90 - 45) < _SLIGHT_TILT:
+                break
+            change = (_tilt(seen) - _tilt(guess) + 180) % 360 - 180
+            if abs(change) < 1:
+                break
+            further = float(np.clip(1.5 * change, -8, 8))
+            guess = seen.moved(cv2.getRotationMatrix2D(seen.centre.tolist(), further, 1))
+            seen = self._look_closely(pixels, guess)
+        return seen
+
+    def _look_closely(self, pixels: Array, guess: Sighting) -> Sighting | None:
         """The mean of what the network sees in an upright close-up and in its mirror image.
 
         YuNet places landmarks differently on faces turned left and right; the mean removes that.
@@ -57,6 +72,12 @@ class YuNet:
     def _central(self, close_up: Array) -> Sighting | None:
         central = (face for face in self.guess(close_up) if abs(face.centre - _MIDDLE).max() < 24)
         return next(central, None)
+
+
+def _tilt(face: Sighting) -> float:
+    """In degrees, anticlockwise."""
+    upright = similarity(face.landmarks, MEAN_SHAPE)
+    return float(np.degrees(np.arctan2(upright[1, 0], upright[0, 0])))
 
 
 def _sighting(row: Array) -> Sighting:
