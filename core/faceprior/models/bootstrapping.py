@@ -126,6 +126,7 @@ class BootstrappingJointBayesian(Follower):
         if key not in faces.memo:
             faces.memo[key] = yield from self._judged_pairs(faces, start)
         judged = faces.memo[key]
+        yield Step(STAGE)
         ratios, basis, _ = start.diagonal
         ratios, basis = ratios[:LEADING], basis[:, :LEADING]
         leading, Z = Covariances(np.diag(ratios), np.eye(len(ratios))), (faces.X @ basis).astype(np.float32)
@@ -152,6 +153,7 @@ class BootstrappingJointBayesian(Follower):
         kept = (halves[first] == halves[second]) & (drawn.same | (owners[first] != owners[second]))
         pairs, scores = drawn.pairs[kept], np.zeros(kept.sum())
         for half in (0, 1):
+            yield Step(STAGE)
             judge = yield from self._covariances(_subset(faces, halves != half))
             judged = halves[pairs[:, 0]] == half
             scores[judged] = paired_scores(self.scorer_of(judge), drawn.X, pairs[judged])[0]

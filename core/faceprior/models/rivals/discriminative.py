@@ -38,6 +38,7 @@ Path = Iterator[tuple[Array, float]]
 def follow(path: Path, start: Array, n_iter: int | None) -> Steps[Array]:
     """Where `path` is after at most `n_iter` steps."""
     latest, total = start, int(checked("n_iter", n_iter, 0, 10_000))
+    yield Step(STAGE, 0, total)
     for done, (point, loss) in enumerate(islice(path, total), 1):
         latest = point
         yield Step(STAGE, done, total, {"loss": loss})
@@ -59,6 +60,7 @@ class MetricLearner(Follower):
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
         basis = yield from self._start(faces)
+        yield Step(STAGE)
         Z = (faces.X @ basis).astype(np.float32)
         path = self._path(Z, faces.people, np.random.default_rng(self.random_state))
         basis = basis @ (yield from follow(path, np.eye(Z.shape[1]), self.n_iter))
@@ -69,6 +71,7 @@ class MetricLearner(Follower):
         if self.start not in STARTS.values:
             raise InputError(f"There is no start {self.start!r}. Choose from {', '.join(STARTS.values)}.")
         covariances = yield from Kissme(shrinkage=self.shrinkage).covariances(faces)
+        yield Step(STAGE)
         metric = kissme_scorer(covariances).cross
         if self.start == "within" or not metric.any():
             metric = precision(covariances.within)[0]
@@ -158,6 +161,7 @@ class Ladf(Follower):
         ratios, basis, _ = covariances.diagonal
         joint = Covariances(np.diag(ratios), np.eye(len(ratios))).scorer()
         start = np.array([joint.cross, joint.own])
+        yield Step(STAGE)
         Z = (faces.X @ basis).astype(np.float32)
         data = LabelledPairs.sample(Z, faces.people, np.random.default_rng(self.random_state))
         loss = ladf_loss(data, start, checked("penalty", self.penalty, 0, 1e6))
