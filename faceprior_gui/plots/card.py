@@ -50,10 +50,6 @@ class PlotCard(Card):
     def is_empty(self) -> bool:
         return self._stack.currentWidget() is self.empty
 
-    def add_tool(self, widget: QWidget) -> None:
-        """Put a control beside the title."""
-        self.tools.insertWidget(self.tools.count() - 1, widget)
-
     def show_empty(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         self.plot.erase()
         self.empty.say(text, action)

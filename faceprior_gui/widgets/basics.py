@@ -152,10 +152,14 @@ class Card(QFrame):
         self.tools = row(gap=2 * theme.TIGHT)
         self.body = column(gap=2 * theme.TIGHT)
         self.title.setMinimumHeight(30)
-        header = column(row(self.title, None, self.tools), self.hint, gap=0)
+        header = column(row(self.title, None, self.tools), self.hint, gap=2)
         self._layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
         self.setLayout(self._layout)
         self.set_text(title, hint)
+
+    def add_tool(self, widget: QWidget) -> None:
+        """Put a control beside the title, before the last one."""
+        self.tools.insertWidget(self.tools.count() - 1, widget)
 
     def set_text(self, title: str | None = None, hint: str | None = None) -> None:
         for widget, text in ((self.title, title), (self.hint, hint)):
