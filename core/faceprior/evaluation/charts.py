@@ -18,7 +18,7 @@ from faceprior.models import tuning
 
 COLOURS = ["#4450C7", "#D55E00", "#009E73", "#CC79A7", "#3FA7DC", "#E69F00", "#5F697A"]
 DASHES = ["-", "--", ":", "-."]
-_DET_TICKS = np.array([0.00001, 0.0001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
+_DET_TICKS = np.array([0.0001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
 PERCENT = FuncFormatter(lambda rate, _: f"{100 * rate:g}%")
 STYLE: Any = {
     "svg.fonttype": "none",
@@ -60,11 +60,10 @@ def charts(evaluation: Evaluation) -> dict[str, list[Chart]]:
 
 def _roc(evaluation: Evaluation) -> Chart:
     axes = new_axes("False accept rate", "Verification rate")
-    left, bottom = _least_far(evaluation), 1.0
+    left, bottom = _least_far(evaluation), _lowest_vr(evaluation)
     for name, assessment in evaluation.assessments.items():
         curve = assessment.curve
         axes.plot(np.maximum(curve.far, left / 10), curve.vr, **_line(evaluation, name))
-        bottom = min(bottom, float(np.interp(left, curve.far, curve.vr)))
     margin = max(0.04 * (1 - bottom), 1e-4)
     axes.set(xscale="log", xlim=(left, 1), ylim=(max(bottom - margin, 0), 1 + margin / 2))
     axes.xaxis.set(major_formatter=PERCENT, minor_locator=NullLocator())
@@ -83,9 +82,10 @@ def _det(evaluation: Evaluation) -> Chart:
     for name, assessment in evaluation.assessments.items():
         axes.plot(assessment.curve.far, 1 - assessment.curve.vr, **_line(evaluation, name))
     axes.plot([0, 1], [0, 1], color="#AEB5C2", linewidth=0.8)
-    least_frr = np.clip(1 / evaluation.setup.matched_pairs, 1e-4, 0.01)
+    left, bottom = _least_far(evaluation), np.clip(1 / evaluation.setup.matched_pairs, 1e-4, 0.01)
+    top = float(ndtr(probit[0](max(1 - _lowest_vr(evaluation), 0.05)) + 0.2))
     axes.set(xticks=_DET_TICKS, yticks=_DET_TICKS)
-    axes.set(xlim=(_least_far(evaluation), 0.8), ylim=(least_frr, 0.9))
+    axes.set(xlim=(left, 0.8), ylim=(bottom, min(top, 0.95)))
     axes.xaxis.set_major_formatter(PERCENT)
     axes.yaxis.set_major_formatter(PERCENT)
     return finished(axes, "DET", "A lower curve makes fewer errors. It crosses the diagonal at its EER.")
@@ -111,7 +111,8 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
             for quantity, points in values.items():
                 if stage != tuning.STAGE and len(points) > 1:
                     curves.setdefault((stage, quantity), {})[name] = points
-    for (stage, quantity), methods in curves.items():
+    for (stage, key), methods in curves.items():
+        quantity = key.upper() if key in ("vr", "eer") else key
         relative = "likelihood" in quantity  # in different spaces, only their changes compare
         axes = new_axes("Step", f"Gain in {quantity}" if relative else quantity[:1].upper() + quantity[1:])
         for name, points in methods.items():
@@ -128,9 +129,13 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
 
 
 def _least_far(evaluation: Evaluation) -> float:
-    """The lowest power of ten that a fold's mismatched pairs can show."""
-    pairs = evaluation.setup.mismatched_pairs / evaluation.setup.folds
-    return 10.0 ** -np.clip(np.floor(np.log10(pairs)), 1, 5)
+    """The lowest FAR that a fold's mismatched pairs can show."""
+    return float(np.clip(evaluation.setup.folds / evaluation.setup.mismatched_pairs, 1e-5, 0.1))
+
+
+def _lowest_vr(evaluation: Evaluation) -> float:
+    curves = [assessment.curve for assessment in evaluation.assessments.values()]
+    return min(float(np.interp(_least_far(evaluation), curve.far, curve.vr)) for curve in curves)
 
 
 def new_axes(x_label: str, y_label: str) -> Axes:

@@ -48,5 +48,5 @@ def _finding(evaluation: Evaluation) -> str:
         return f"{tables.figure_title(figure)} is {value:.2%} with {best}."
     lead = f"{tables.figure_title(figure)} is best with {best}, at {value:.2%}."
     if close := [name for name, test in tests.items() if test.p_value >= tables.SIGNIFICANCE]:
-        return f"{lead} Its lead over {', '.join(close)} is within noise."
+        return f"{lead} Within noise of it: {', '.join(close)}."
     return f"{lead} Its lead over every other method is beyond noise." if tests else lead

@@ -70,6 +70,8 @@ def main_table(evaluation: Evaluation) -> ResultTable:
         "blufr": "Rates are in percent, with the mean ± the standard deviation in brackets.",
     }
     notes = [uncertainty[setup.protocol], *setup.notes]
+    if setup.protocol == "holdout" and "cllr" not in figures and setup.folds > 1:
+        notes.append("Cllr is left out: the training people are too few to spare some for a calibration.")
     if setup.fars_left_out:
         far, reason = next(iter(setup.fars_left_out.items()))
         notes.append(f"VR is left out from {_far_text(far)} FAR down: {reason}.")
@@ -82,7 +84,7 @@ def comparison_table(evaluation: Evaluation) -> ResultTable:
     rows = [[Cell(name), *_test_cells(test)] for name, test in evaluation.comparisons().items()]
     note = (
         f"{figure} of each method less that of {best}, in points, on the same draws of people. "
-        "The p-values are two-sided, and adjusted by Holm's method."
+        "The p-values are two-sided and, unlike the intervals, adjusted by Holm's method."
     )
     return ResultTable(f"Is {best} really the best?", ["Method", "Difference", "p", "Finding"], rows, [note])
 
