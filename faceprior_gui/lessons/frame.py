@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from faceprior_gui import theme
 from faceprior_gui.jobs import Failure, Job, hub
@@ -21,7 +21,7 @@ from faceprior_gui.widgets import Segmented, Slider, button, column, label, row
 from faceprior_gui.widgets.controls import Options
 
 E = TypeVar("E", bound=Experiment)
-NOTES_SHARE, NOTES_WIDTH = 0.31, (280, 440)  # of the lesson's width, and in pixels at least and at most
+NOTES_SHARE, NOTES_WIDTH = 0.32, (280, 440)  # of the lesson's width, and in pixels at least and at most
 
 
 class Lesson(QWidget, Generic[E]):
@@ -107,12 +107,20 @@ class Lesson(QWidget, Generic[E]):
         self.notes.setFixedWidth(round(min(max(NOTES_SHARE * width, least), most)))
         self.notes.setVisible(with_notes)
         self.notes.strip.setVisible(not with_notes)
+        self._wrap_inputs(width - with_notes * (self.notes.width() + theme.GAP))
         metrics = QFontMetrics(theme.font())
         self.reading.setMinimumHeight(2 * metrics.lineSpacing() + theme.TIGHT)
         self.progress.setFixedWidth(metrics.horizontalAdvance("Step 00 of 00"))
         for sketch in self.sketches:
             sketch.forget()
         self._show()
+
+    def _wrap_inputs(self, width: int) -> None:
+        """Put the steps below the controls if they do not fit beside them."""
+        inputs = (*self.controls.values(), self.transport)
+        needed = sum(each.sizeHint().width() + theme.GAP for each in inputs) + 2 * theme.PAD
+        ways = QBoxLayout.Direction
+        self._inputs.setDirection(ways.LeftToRight if needed <= width else ways.TopToBottom)
 
     def _add_control(self, field: str, control: Slider | Segmented) -> None:
         self.controls[field] = control
@@ -125,7 +133,9 @@ class Lesson(QWidget, Generic[E]):
         controls = [(each, 5 if isinstance(each, Slider) else 0) for each in self.controls.values()]
         bar = Surface()
         aside = column(self.progress, self.new_data, gap=0)
-        layout = column(row((self.reading, 1), aside), row(*controls, None, self.transport), gap=theme.TIGHT)
+        self._inputs = row((row(*controls, None), 1), gap=2 * theme.TIGHT)
+        self._inputs.addWidget(self.transport, alignment=Qt.AlignmentFlag.AlignRight)
+        layout = column(row((self.reading, 1), aside), self._inputs, gap=theme.TIGHT)
         layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, theme.GAP, theme.GAP)
         bar.setLayout(layout)
         for sketch in self.sketches:  # their widths never depend on their words

@@ -54,7 +54,7 @@ class Notes(Surface):
         self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.scroller.setAccessibleName("Notes")
         layout = column((self.scroller, 1), row(self.link, None), gap=theme.TIGHT)
-        layout.setContentsMargins(theme.PAD, theme.GAP, theme.PAD, 2 * theme.TIGHT)
+        layout.setContentsMargins(theme.PAD, theme.GAP + 2, theme.PAD, 2 * theme.TIGHT)
         self.setLayout(layout)
         self.strip = self._strip()
         Job(self).start(lambda: [typeset(part.tex) for part in maths], self._show_formulas)
@@ -77,5 +77,4 @@ class Notes(Surface):
 def _prose(markup: str) -> QLabel:
     paragraph = label(markup, wrap=True)
     paragraph.setTextFormat(Qt.TextFormat.RichText)
-    paragraph.setAlignment(Qt.AlignmentFlag.AlignTop)
     return paragraph

@@ -15,7 +15,8 @@ from faceprior_gui.pages.base import Page
 from faceprior_gui.widgets import Segmented, button, label
 
 NAMES = list(LESSONS)
-SLIDE = (760, 570)  # presenting enlarges type until the screen is about as roomy as this many pixels
+# Presenting enlarges type until the screen is about as roomy as this many pixels.
+SLIDE, SLIDE_WITH_NOTES = (760, 570), (1200, 620)
 KEYS = "← → step  ·  ↑ ↓ lesson  ·  Space runs  ·  Shift + arrows move the marked point  ·  N marks the next"
 CONTROL_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Space)
 
@@ -30,7 +31,7 @@ class LearnPage(Page):
             each.setToolTip(LESSONS[name])
             each.setAccessibleName(LESSONS[name])
         self.chooser.changed.connect(self.show_lesson)
-        self.notes_button = button("Notes", self.invalidate)
+        self.notes_button = button("Notes", self._fit_type)
         self.notes_button.setCheckable(True)
         self.notes_button.setToolTip("Show or hide the text (T)")
         self.present_button = button("Present", lambda: self.present(not self.presenting))
@@ -72,12 +73,13 @@ class LearnPage(Page):
         )
         self.keys.setVisible(not self.presenting)
         self.notes_button.setVisible(self.presenting)
+        self.notes_button.setEnabled(self.presenting)
         self.present_button.setText("Leave" if self.presenting else "Present")
         self.present_button.setToolTip("Leave full screen (Esc)" if self.presenting else "Full screen (F5)")
         look = (theme.current.dark, theme.current.scale, self.width(), with_notes)
         if look != self._looks.get(name):
             self._looks[name] = look
-            lesson.restyle(self.width(), with_notes)
+            lesson.restyle(self.width() - 2 * theme.MARGIN, with_notes)
 
     def present(self, presenting: bool) -> None:
         """Full screen and large type, with the formulas in place of the text."""
@@ -119,7 +121,8 @@ class LearnPage(Page):
         return isinstance(widget, QAbstractButton | QSlider) or widget is self.lesson.notes.scroller
 
     def _fit_type(self) -> None:
-        room = min(self.width() / SLIDE[0], self.height() / SLIDE[1])
+        width, height = SLIDE_WITH_NOTES if self.notes_button.isChecked() else SLIDE
+        room = min(self.width() / width, self.height() / height)
         theme.set_scale(max(1, round(room * 20) / 20) if self.presenting else 1)
         self.invalidate()
 

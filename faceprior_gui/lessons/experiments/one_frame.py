@@ -22,8 +22,8 @@ POSES = np.array([-1.2, 1.2])  # the two views
 FEATURES, PAIRS = 32, 150
 SECOND_LOOK, EXPRESSION, NOISE = 1.2, 2.5, 0.2  # standard deviations
 BOTH: dict[str, Any] = {"dim": FEATURES, "n_components": 2, "n_views": 2, "latent_dim": 2, **PLAIN}
-PUBLISHED = BOTH | {"n_pairs": PAIRS, "n_iter": 5}
-TIED = BOTH | {"shrinkage": 0.1, "length_scale": 0.5, "tau": 100.0, "nu": 100.0, "rescale": 0.0}
+PUBLISHED: dict[str, Any] = BOTH | {"n_pairs": PAIRS, "n_iter": 5}
+TIED: dict[str, Any] = BOTH | {"shrinkage": 0.1, "length_scale": 0.5, "tau": 100, "nu": 100, "rescale": 0}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ SIGNALS = "ABC"
 PLANTED = np.array([[1, 1, 0], [1, 0, 1], [1, 0, 1]])  # (views, signals)
 ROWS, WIDTH = 30, 12  # of each view
 LATENT_DIM, INDUCING = 5, 12
-ITERATIONS = (0, 1, 4, 8, 16, 32, 150)  # of the optimiser, by step
+ITERATIONS = (0, 1, 2, 3, 5, 8, 12, 20, 150)  # of the optimiser, by step
 UNUSED = 0.01  # the relevance below which a dimension follows no signal, whatever is left in it
 FOLLOWS = 0.7  # the correlation from which a dimension is said to follow a signal
 
@@ -32,7 +32,7 @@ class Found:
 class Sharing(Experiment):
     step: int = 0  # each is a fit that is stopped later
     views: int = 2
-    noise: float = 0.6
+    noise: float = 0.8
     delta: float = after_fit(DELTA)
 
     last_step = len(ITERATIONS) - 1
@@ -56,7 +56,8 @@ class Sharing(Experiment):
         likeness = np.abs(np.nan_to_num(np.corrcoef(signals.T, latents.T)))[: len(SIGNALS), len(SIGNALS) :]
         fits = likeness * np.outer(self.strengths.any(axis=0), relevance(weights).max(axis=0) > UNUSED)
         _, best = linear_sum_assignment(fits, maximize=True)
-        order = [*best, *np.setdiff1d(np.arange(LATENT_DIM), best)]
+        spare = [each for each in np.argsort(-relevance(weights).max(axis=0)) if each not in best]
+        order = [*best, *spare]
         return Found(relevance(weights)[:, order], fits[np.arange(len(SIGNALS)), best])
 
     def roles(self, found: Found) -> list[Role]:

@@ -17,7 +17,7 @@ LOOSEST = -4.0
 
 class Picture(Lesson[Decision]):
     text = Text(
-        "How can a strong match still be wrong?",
+        "Can a strong match be wrong?",
         (
             "A threshold turns a score into a yes or a no. It accepts a share VR of true pairs, and a "
             "share FAR of impostors. The ROC curve shows every such trade.",
@@ -94,8 +94,8 @@ class Picture(Lesson[Decision]):
             limit = "Any stricter, and too few impostors pass to measure their rate."
             return f"{rates} {limit if threshold == fitted.strictest else 'Press Step to search a gallery.'}"
         return (
-            f"{rates} Among {size:,} people, the impostors who pass number {rounded((size - 1) * far)} on "
-            f"average, so {rounded(100 * share_right(vr, far, size).item())}% of matches are right."
+            f"{rates} Among {size:,} people, expect {rounded((size - 1) * far)} false matches, "
+            f"so {rounded(100 * share_right(vr, far, size).item())}% of matches are right."
         )
 
     def _threshold(self, fitted: Rates) -> float:

@@ -50,7 +50,7 @@ class Picture(Lesson[Identity]):
             square=True,
         )
         self.plane.set_limits((-3.5, 3.5), (-2.6, 2.6))
-        self.plane.plot.clicked.connect(lambda x, y: self.set(self.experiment.with_person(x, y)))
+        self.plane.plot.clicked.connect(self._add_person)
         self.curves = self.add_sketch(
             "How well the model fits",
             "Higher is better. A true EM step never goes down.",
@@ -105,6 +105,9 @@ class Picture(Lesson[Identity]):
         if fall >= 0.005:
             sentences.append(f"EM-like’s likelihood has fallen by {fall:.2f}.")
         return " ".join(sentences)
+
+    def _add_person(self, x: float, y: float) -> None:
+        self.set(self.experiment.with_person(*self.plane.values(np.array([x, y]))))
 
     def _move(self, person: int, photo: int, x: float, y: float) -> None:
         self.set(self.experiment.move_face(person, photo, x, y))

@@ -25,12 +25,12 @@ class Picture(Lesson[LeavingOut]):
             "depends on the GP’s length scale. Which is best? Equation 10 lets a set’s own Gaussian judge "
             "it, and so rewards hugging it.",
             Maths(
-                "Equation 10", r"\mathcal{L}=\sum_k\,\ln\sum_l\,\lambda_l\,\mathcal{N}(x_k\mid\mu_l,\Sigma_l)"
+                "Equation 10", r"\mathcal{L}=\sum_k\;\ln\sum_l\;\lambda_l\,\mathcal{N}(x_k\mid\mu_l,\Sigma_l)"
             ),
             "Leave-set-out (LSO) lets only the other sets judge:",
             Maths(
                 "Equation 11, leave-set-out",
-                r"\mathcal{L}_{\mathrm{LSO}}=\sum_k\,\ln\sum_{l\neq l(k)}\lambda_l\,"
+                r"\mathcal{L}_{\mathrm{LSO}}=\sum_k\;\ln\sum_{l\neq l(k)}\lambda_l\,"
                 r"\mathcal{N}(x_k\mid\mu_l,\Sigma_l)",
             ),
             "If the sets differ only by chance, LSO saves the fit. If they truly differ, it blurs each "

@@ -30,7 +30,7 @@ class Picture(Lesson[Moments]):
             Maths("The matched mean", r"\mu_x=\mathrm{E}_z\,[m(z)]"),
             Maths("The matched variance", r"\sigma_x^2=\mathrm{E}_z\,[v(z)]+\mathrm{Var}_z\,[m(z)]"),
             "Here <i>m</i> and <i>v</i> are the GP’s own mean and variance. The two moments are always "
-            "right. The shape may not be.",
+            "right, but the shape need not be.",
         ),
         "Run, to draw more samples. Widen the input until the samples form two humps. Move it past the "
         "last point, or drag the points.",
@@ -65,7 +65,7 @@ class Picture(Lesson[Moments]):
     def narrate(self, fitted: Prediction) -> str:
         (mean, deviation), (_, outputs) = self.experiment.matched(), self.experiment.samples(fitted)
         return (
-            f"The formulas give a mean of {number(mean)} and a standard deviation of {deviation:.2f}. "
+            f"The formulas give mean {number(mean)} and standard deviation {deviation:.2f}. "
             f"The {len(outputs):,} samples give {number(outputs.mean())} and {outputs.std():.2f}."
         )
 

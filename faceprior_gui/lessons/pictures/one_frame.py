@@ -15,7 +15,7 @@ from faceprior_gui.lessons.wording import number
 
 FACES, PAIRS = 0, 1  # the steps before the test
 ASIDE: dict[str, Any] = {"width": 1.5, "dashed": True}  # a curve to compare with
-LOOKS, LATENTS = (-4.5, 4.5), (-2.6, 2.6)
+LOOKS, LATENTS = (-4.0, 4.0), (-2.6, 2.6)
 
 
 class Picture(Lesson[OneFrame]):
@@ -33,8 +33,8 @@ class Picture(Lesson[OneFrame]):
             Maths("Tied", r"x=m_l+A_l\,h+\varepsilon"),
             "Now <i>h</i> is the person, and a matched pair shares it.",
         ),
-        "Drag a person sideways. Only one prior notices. Then step on to the pairs, and to the test "
-        "on new people.",
+        "Drag a person sideways. Only the tied latent follows. Then step on to the pairs, and to the "
+        "test on new people.",
         "mixture",
     )
     start = OneFrame()
@@ -115,7 +115,7 @@ def _draw_roc(sketch: Sketch, roc: Curve, method: str, name: str) -> None:
     sketch.set_words(
         "Higher is better. The dot is the equal error rate.", "false accept rate", "verification rate"
     )
-    sketch.set_limits((0, 0.3), (0, 1))
+    sketch.set_limits((0, 0.4), (0, 1))
     sketch.curve(roc.far, roc.vr, theme.method_series(method), name, width=2.5)
     sketch.points(roc.eer(), 1 - roc.eer(), "text", "equal error rate", listed=False, size=10, alpha=1)
 

@@ -75,7 +75,7 @@ class Picture(Lesson[Separation]):
         )
         for each, (colour, centre) in enumerate(zip(COLOURS, self.experiment.centres, strict=True)):
             self.plane.scatter(faces[each], colour, f"class {each + 1}", listed=False, size=6)
-            side = 1 if centre[1] >= 0 else -1
+            side = 1 if centre[1] > 0 else -1
             self.plane.text(centre[0], centre[1] + 1.6 * side, f"class {each + 1}", colour, anchor=(0.5, 0.5))
             self.plane.handle(Handle.at(centre, partial(self.move_point, each), colour=colour))
             self.shadow.points(seen.places[each], heights[each], colour, f"class {each + 1}", alpha=1)

@@ -19,7 +19,7 @@ GROUP = 0.72  # the width of one signal's bars
 
 class Picture(Lesson[Sharing]):
     text = Text(
-        "How can a model tell what views share?",
+        "What do the views share?",
         (
             "Each view, such as a camera angle, mixes some hidden signals with noise. Manifold Relevance "
             "Determination (MRD) sees only the mixtures, and explains them all by one set of latent points.",
@@ -27,7 +27,7 @@ class Picture(Lesson[Sharing]):
             "ignores that dimension.",
             Maths(
                 "The kernel of view j (equation 1)",
-                r"k_j(a,b)=\sigma_j^2\,\exp\left(-\frac{1}{2}\sum_q w_{jq}\,(a_q-b_q)^2\right)",
+                r"k_j(a,b)=\sigma_j^2\,\exp\left(-\frac{1}{2}\sum_q\;w_{jq}\,(a_q-b_q)^2\right)",
             ),
             "Training drives the needless weights toward 0. A dimension is private if one view keeps it, "
             "and shared if all do:",

@@ -104,6 +104,13 @@ def test_each_lesson_fits_the_window_exports_and_leads_to_real_faces(pupil, tmp_
     assert pupil.window.rail.buttons["verify"].isChecked()
 
 
+def test_a_narrow_window_needs_no_sideways_scrolling(pupil):
+    pupil.window.resize(960, 640)
+    for name in LESSONS:
+        pupil.open(name)
+        assert pupil.page.scroller.horizontalScrollBar().maximum() == 0
+
+
 def test_run_goes_to_the_end_and_space_pauses(pupil, qtbot):
     lesson = pupil.open("sharing")
     lesson.transport.timer.setInterval(60_000)
@@ -181,6 +188,7 @@ def test_presenter_mode_is_large_and_turns_with_the_arrows(pupil, size):
         pupil.press("Down")
     pupil.press("T")
     assert page.lesson.notes.isVisible()
+    assert page.scroller.horizontalScrollBar().maximum() == 0
 
     pupil.press("Esc")
     assert window.rail.isVisible()
