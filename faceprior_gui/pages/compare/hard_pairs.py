@@ -40,7 +40,6 @@ class HardPairsSection(Section["ComparePage"]):
             self.state, "Hardest mismatched pairs", "Two people, yet the highest scores.", "mismatched"
         )
         self._model, self._drawn = Drawn(themed=False), Drawn()
-        self.wanted_iteration: int | None = None
         self.weights.plot.clicked.connect(self._pick)
         self.page.watch(self.method.changed, self.iteration.changed)
         self.setLayout(row((self.weights, 1), (column((self.misses, 1), (self.impostors, 1)), 1)))
@@ -54,14 +53,17 @@ class HardPairsSection(Section["ComparePage"]):
         if self._model.changed(subject.verifier):
             self.iteration.set_values(range(len(iterations)))
             self.iteration.set_value(len(iterations) - 1)
-        if self.wanted_iteration is not None:
-            self.iteration.set_value(self.wanted_iteration)
-            self.wanted_iteration = None
         shown = iterations[self.iteration.value]
         for card, pairs in ((self.misses, shown.misses), (self.impostors, shown.impostors)):
             card.show_pairs(subject.dataset_rows(pairs.rows), "There are none. Add images.", pairs.scores)
         if self._drawn.changed(subject, self.iteration.value, self.state.pair):
             self._draw_weights(subject, shown)
+
+    def show_iteration(self, method: str, iteration: int) -> None:
+        self.state.choose_method(method)
+        self.method.set_value(method)
+        self.refresh()
+        self.iteration.set_value(iteration)
 
     def _draw_weights(self, subject: Subject, shown: Iteration) -> None:
         plot, model, pairs = self.weights.plot, subject.model, weighted_pairs(shown)

@@ -1,40 +1,45 @@
 """Weighted means of a dataset's aligned faces."""
 
+from typing import NamedTuple
 from weakref import finalize
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QTransform
+from PySide6.QtGui import QImage
 
 from faceprior.base.arrays import Array
 from faceprior_gui.thumbnails import Thumbnails, to_image
 
 SIZE = QSize(120, 150)  # a row of this width needs no padding
 MAX_FACES = 48  # with the largest weights; the thumbnails' cache holds as many for each of 16 views
+AT_A_TIME = 2
 
 _pixels: dict[int, Array] = {}  # by the id of a thumbnail, for as long as that lives
 
 
-def blend(
-    thumbnails: Thumbnails, rows: Array, mirrored: Array, weights: Array | None = None
-) -> QImage | None:
-    """None while the faces load, and a null image where there are no photos."""
+class Blend(NamedTuple):
+    image: QImage | None  # None while its first face loads, and null where there are no photos
+    is_whole: bool
+
+
+def blend(thumbnails: Thumbnails, rows: Array, mirrored: Array, weights: Array | None = None) -> Blend:
+    """Of the faces that have loaded. The heaviest load first, a few at a time, so none waits long."""
     weights = np.ones(len(rows)) if weights is None else weights
-    largest = np.argsort(-np.abs(weights), kind="stable")[:MAX_FACES]
-    images = {index: thumbnails.get(rows[index], aligned=True) for index in largest}
-    if any(image is None for image in images.values()):
-        return None
-    total, mass = np.zeros((SIZE.height(), SIZE.width(), 3), np.float32), 0.0
-    for index, image in images.items():
-        if image is not None and not image.isNull():
-            total += np.float32(weights[index]) * _as_pixels(image)[:, :: -1 if mirrored[index] else 1]
+    total, mass, missing = np.zeros((SIZE.height(), SIZE.width(), 3), np.float32), 0.0, 0
+    for index in np.argsort(-np.abs(weights), kind="stable")[:MAX_FACES]:
+        image = thumbnails.get(rows[index], aligned=True)
+        if image is None:
+            missing += 1
+        elif not image.isNull():
+            pixels = _as_pixels(image)
+            total += np.float32(weights[index]) * (cv2.flip(pixels, 1) if mirrored[index] else pixels)
             mass += weights[index]
-    return to_image((total / mass).clip(0, 255)) if mass > 0 else QImage()
-
-
-def as_seen(image: QImage | None, mirrored: bool) -> QImage | None:
-    """A face as the model sees it."""
-    return image.transformed(QTransform.fromScale(-1, 1)) if image is not None and mirrored else image
+        if missing == AT_A_TIME:
+            break
+    if mass <= 0:
+        return Blend(None if missing else QImage(), not missing)
+    return Blend(to_image((total / mass).clip(0, 255)), not missing)
 
 
 def _as_pixels(image: QImage) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from faceprior.study.inside.subject import Subject
-from faceprior_gui.pages.inside.marks import short
+from faceprior_gui.pages.inside.marks import Drawn, short
 from faceprior_gui.state import State
 from faceprior_gui.widgets import Choice
 
@@ -16,37 +16,35 @@ class ModelChooser(Choice):
     def __init__(self, state: State, name: str, titles: Mapping[str, str]) -> None:
         super().__init__(name)
         self.state, self.titles = state, titles
-        self._method_seen: str | None = None
-        self._file_seen: object = None
+        self._method, self._file = Drawn(themed=False), Drawn(themed=False)
         self.changed.connect(self._share)
 
     def refreshed(self) -> Subject | None:
         """Follow the state, and give the chosen model if it has been trained."""
+        study, run, opened = self.state.study, self.state.run, self.state.opened_model
+        options = self._offered()
+        self.set_options(options)
+        self.setVisible(bool(options))
+        if self._method.changed(self.state.chosen_method):
+            self.set_value(self.state.chosen_method)
+        if self._file.changed(opened):
+            self.set_value(FILE)
+        if opened and self.value == FILE:
+            return Subject(opened[1])
+        return Subject.of(study, run, self.value) if study and run and self.value in run.verifiers else None
+
+    def _offered(self) -> dict[str, str]:
         state = self.state
         trained = state.run.verifiers if state.run else {}
         coming = state.settings.methods if state.training.running else ()
         options = {name: title for name, title in self.titles.items() if name in trained or name in coming}
-        opened = (
-            state.opened_model if state.opened_model and state.opened_model[1].method in self.titles else None
-        )
-        if opened:
-            options[FILE] = f"{self.titles[opened[1].method]}: {short(opened[0].name)}"
-        self.set_options(options)
-        if state.chosen_method != self._method_seen:
-            self.set_value(state.chosen_method)
-        if opened is not self._file_seen:
-            self.set_value(FILE)
-        self._method_seen, self._file_seen = state.chosen_method, opened
-        self.setVisible(bool(options))
-        if opened and self.value == FILE:
-            subject = Subject(opened[1])
-        elif self.value in trained:
-            subject = Subject(trained[self.value], state.run, state.dataset)
-        else:
-            return None
-        if subject.is_fused:
-            self.setItemText(self.currentIndex(), f"{options[self.value]}, first feature")
-        return subject
+        for name in options.keys() & trained:
+            options[name] += ", first feature" * Subject(trained[name]).is_fused
+        if state.opened_model:
+            path, verifier = state.opened_model
+            if verifier.method in self.titles:
+                options[FILE] = f"{self.titles[verifier.method]}: {short(path.name)}"
+        return options
 
     def _share(self, value: str) -> None:
         if value != FILE:

@@ -55,6 +55,11 @@ def dotted_curve(
         del plot.series[plot.points(x, y, colour, size=6, alpha=1)]
 
 
+def by_step(plot: Canvas, values: ArrayLike, colour: theme.Colour, name: str, dashed: bool = False) -> None:
+    plot.x_axis.whole = True
+    dotted_curve(plot, np.arange(np.size(values)), values, colour, name, dashed)
+
+
 def cloud(plot: Canvas, points: Array, colour: theme.Colour, name: str) -> pg.ScatterPlotItem:
     """Many points (k, 2), small and faint enough to show where they crowd."""
     return plot.points(points[:, 0], points[:, 1], colour, name, size=5, alpha=0.6)

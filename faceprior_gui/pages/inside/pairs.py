@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QTransform
 
 from faceprior.base.arrays import Array
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.blending import as_seen
 from faceprior_gui.pages.inside.marks import signed
 from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
 from faceprior_gui.state import State
 from faceprior_gui.widgets import FaceView, IconButton, button
 
 SIDE = 62
+MIRROR = QTransform.fromScale(-1, 1)
 
 
 class PairView(FaceView):
     mirrored: Sequence[bool] = (False, False)
 
     def images(self) -> tuple[QImage | None, ...]:
-        return tuple(map(as_seen, super().images(), self.mirrored))
+        pairs = zip(super().images(), self.mirrored, strict=True)
+        return tuple(image.transformed(MIRROR) if image and flip else image for image, flip in pairs)
 
 
 class PairsCard(ShelfCard[PairView]):

@@ -68,17 +68,30 @@ class SectionedPage(Page):
 
     def other_subject(self, method: str) -> Subject | None:
         """The other run's model, where it is not the very one that this run has."""
-        run, other = self.state.run, self.other_run
-        if run and other and method in other.verifiers and not run.is_current(method, other.settings):
-            return Subject(other.verifiers[method], other, self.state.dataset)
+        study, run, other = self.state.study, self.state.run, self.other_run
+        if (
+            study
+            and run
+            and other
+            and method in other.verifiers
+            and not run.is_current(method, other.settings)
+        ):
+            return Subject.of(study, other, method)
         return None
+
+    def subjects(self) -> dict[str, Subject]:
+        """The run's models or, without a run, that of an opened file."""
+        study, run, opened = self.state.study, self.state.run, self.state.opened_model
+        if study and run:
+            return {method: Subject.of(study, run, method) for method in run.verifiers}
+        return {opened[1].method: Subject(opened[1])} if opened else {}
+
+    def is_stale(self, subject: Subject) -> bool:
+        return subject.run is not None and self.state.is_stale(subject.run, subject.method)
 
     def open_section(self, name: str) -> None:
         self.tabs.set_value(name)
         self.invalidate()
-
-    def add_tool(self, widget: QWidget) -> None:
-        self.tools.insertWidget(self.tools.count() - 1, widget)
 
     def refresh(self) -> None:
         self._offer_runs()
@@ -131,16 +144,14 @@ class PriorPage(SectionedPage):
     def build(self) -> None:
         super().build()
         self.prior = ModelChooser(self.state, "Prior", PRIORS)
-        self.add_tool(self.prior)
+        self.tools.insertWidget(self.tools.indexOf(self.tabs), self.prior)
         self.watch(self.prior.changed)
         self.subject: Subject | None = None
 
     def prepare(self) -> bool:
-        self.subject = subject = self.prior.refreshed()
-        self.stale.setVisible(
-            bool(subject and subject.run and self.state.is_stale(subject.run, subject.method))
-        )
-        return subject is not None
+        self.subject = self.prior.refreshed()
+        self.stale.setVisible(self.subject is not None and self.is_stale(self.subject))
+        return self.subject is not None
 
     def how_to_get_prior(self, thing: str) -> tuple[str, Action | None]:
         return self.how_to_get(thing, *PRIORS)

@@ -94,9 +94,6 @@ class ShelfCard(Card, Generic[T]):
         self.save_button = IconButton("download-simple", "Save these faces as a picture", self._save)
         self.tools.addWidget(self.save_button)
 
-    def add_tool(self, widget: QWidget) -> None:
-        self.tools.insertWidget(self.tools.count() - 1, widget)
-
     def say(self, text: str = "") -> None:
         """Show `text` in place of the pictures or, without it, the pictures again."""
         self.empty.say(text)

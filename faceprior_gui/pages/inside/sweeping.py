@@ -28,14 +28,16 @@ class Sweep(Job):
     @property
     def obstacle(self) -> str:
         """Why it cannot start, if it cannot."""
+        if self.running:
+            return "The first fit is under way…"
         if self.state.study is None or self.state.study.data_is_missing:
             return "The dataset has moved. Say where it is, from the File menu, to run the sweep."
         return "The sweep can run when training has finished." if self.state.training.running else ""
 
-    def begin(self, work: Work, on_point: Callable[[Point], object], title: str) -> None:
+    def begin(self, work: Work, on_point: Callable[[Point], object]) -> None:
         assert self.state.run is not None
         self._rows = self.state.run.train_rows
-        self.start(lambda: work(on_ui_thread(on_point)), title=title)
+        self.start(lambda: work(on_ui_thread(on_point)), title="Sweeping")
 
     def _check(self) -> None:
         if self.run is None or self.state.training.running:

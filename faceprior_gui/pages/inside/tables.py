@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QWidget
-
 from faceprior.data.tables import write_csv
 from faceprior_gui import theme
 from faceprior_gui.dialogs import ask_where_to_save
@@ -18,9 +16,6 @@ class TableCard(Card):
         self.body.addWidget(self.view, 1)
         self.save_button = IconButton("download-simple", "Save this table", self.ask_to_save)
         self.tools.addWidget(self.save_button)
-
-    def add_tool(self, widget: QWidget) -> None:
-        self.tools.insertWidget(self.tools.count() - 1, widget)
 
     def fill(
         self, header: Sequence[str], rows: Sequence[Sequence[object]], colours: Sequence[theme.Colour] = ()

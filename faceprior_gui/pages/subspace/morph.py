@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 
 from faceprior_gui.pages.inside.blending import blend
 from faceprior_gui.pages.inside.marks import Drawn, padded, short, signed
@@ -59,17 +60,20 @@ class MorphCard(ShelfCard[Picture]):
                 picture.set_images(None, caption=name)
         self._redraw()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._redraw()
+
     def slide_to(self, position: float) -> None:
         self.position.set_value(position)
         self._redraw()
 
     def _redraw(self) -> None:
         shown = self._shown
-        if shown is None or shown.rows is None or not self.shelf.isVisibleTo(self):
+        if shown is None or shown.rows is None or not self.shelf.isVisible():
             return
         weights = shown.latents.along(self.dimension.value, self.position.value, self._row)
         for picture, view in zip(self.shelf.pictures, shown.views, strict=True):
-            face = blend(self.state.thumbnails, shown.rows[view], shown.mirrored[view], weights[view])
+            face = blend(self.state.thumbnails, shown.rows[view], shown.mirrored[view], weights[view]).image
             if face is not None:
                 picture.set_images(face, caption=picture.text())
 

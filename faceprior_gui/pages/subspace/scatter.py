@@ -2,13 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsPixmapItem
 
 from faceprior.base.arrays import Array
 from faceprior.study.inside.latents import Levels
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.blending import as_seen
+from faceprior_gui.pages.inside.blending import blend
 from faceprior_gui.pages.inside.marks import Drawn, named, nearest, on_screen, padded, ring, shades, short
 from faceprior_gui.pages.subspace.shown import Shown
 from faceprior_gui.plots import PlotCard
@@ -16,7 +16,7 @@ from faceprior_gui.plots.legend import Key
 from faceprior_gui.state import State
 from faceprior_gui.widgets import Choice, row
 
-SIDE, LIFT = 46, 7  # pixels: of a face, and from its point
+SIDE, LIFT = 52, 7  # pixels: of a face, and from its point
 RAMP = (4, 0, 6)  # series, for a condition with an order
 MAX_LEVELS = 10  # with a name each
 NO_COLOUR: dict[str | None, str] = {None: "None"}
@@ -97,10 +97,14 @@ class ScatterCard(PlotCard):
         self.marker = plot.line(x=0, colour="faint", on_drag=self.slid.emit)
         self.marker.setBounds(padded(x, 0, 0))
         self.marker.setZValue(-1)
+        self.marker.setExportMode = self._hide_marker  # it belongs to the slider, not to the figure
         self._place_faces()
 
     def move_marker(self, position: float) -> None:
         self.marker.setValue(position)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._place_faces()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
@@ -110,6 +114,9 @@ class ScatterCard(PlotCard):
             self.picked.emit(order[min(place + 1, len(order) - 1)])
         else:
             super().keyPressEvent(event)
+
+    def _hide_marker(self, exporting: bool, options: object = None) -> None:
+        self.marker.setVisible(not exporting)
 
     def _draw_points(self, x: Array, y: Array, levels: Levels | None, view: int) -> None:
         if levels is None:
@@ -134,20 +141,27 @@ class ScatterCard(PlotCard):
     def _place_faces(self) -> None:
         """As many as fit without covering each other, the selected one first."""
         shown, view = self._shown, self.view.value
-        if shown is None or shown.rows is None:
+        if shown is None or shown.rows is None or not self.isVisible():
             return
         while self.faces:
             self.plot.removeItem(self.faces.pop())
         x, y = self._points.T
         places, taken = on_screen(self.plot, self._points), np.zeros(len(x), bool)
+        side = self._side(shown)
         for index in sorted(np.argsort(-y).tolist(), key=lambda index: index != self._selected):
-            if not (np.abs(places[taken] - places[index]) < (0.8 * SIDE + 2, SIDE + 2)).all(axis=1).any():
+            if not (np.abs(places[taken] - places[index]) < (0.8 * side + 2, side + 2)).all(axis=1).any():
                 taken[index] = True
-                photo = self.state.thumbnails.get(shown.rows[view, index], aligned=True)
-                if (image := as_seen(photo, shown.mirrored[view, index])) is not None and not image.isNull():
-                    face = self.plot.picture(x[index], y[index], image, SIDE)
+                place = np.s_[view, index : index + 1]
+                if image := blend(self.state.thumbnails, shown.rows[place], shown.mirrored[place]).image:
+                    face = self.plot.picture(x[index], y[index], image, side)
                     face.setOffset(face.offset().x(), 2 * face.offset().y() - LIFT)
                     self.faces.append(face)
+
+    def _side(self, shown: Shown) -> int:
+        """Faces fit between the levels of a condition."""
+        if self.up.value not in shown.latents.conditions:
+            return SIDE
+        return int(np.clip(on_screen(self.plot, [(0, 1)])[0, 1] - LIFT - 5, SIDE // 2, SIDE))
 
 
 def _ticks(levels: Levels) -> dict[int, str]:

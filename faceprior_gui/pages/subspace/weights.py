@@ -84,6 +84,7 @@ class WeightsCard(PlotCard):
         self._draw_strip(len(places))
         self.threshold = plot.line(y=0, colour="text", name="δ", on_drag=self._on_delta)
         self.threshold.setBounds((0, 0.99))
+        self.threshold.addMarker("o", position=0.015, size=11)  # a handle, which also widens the line's grip
         followed = [f" · {short(each.condition, 10)}" if each else "" for each in shown.latents.followings]
         plot.set_ticks([f"{q + 1}{name}" for q, name in enumerate(followed)], {0: "0", 0.5: "0.5", 1: "1"})
         plot.set_range((-0.5, len(places) - 0.5), (STRIP[0] - 0.04, 1.06), padding=0)

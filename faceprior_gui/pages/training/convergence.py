@@ -8,9 +8,9 @@ from faceprior.models import joint_bayesian
 from faceprior.study.inside.latents import bounds_by_step
 from faceprior.study.inside.subject import PRIORS, Subject
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.marks import Drawn, nearest, short
+from faceprior_gui.pages.inside.marks import Drawn, by_step, nearest, short
 from faceprior_gui.pages.inside.sections import Section
-from faceprior_gui.pages.training.curves import History, by_step, gains, lengths
+from faceprior_gui.pages.training.curves import History, gains, lengths
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.widgets import row
 
@@ -81,7 +81,7 @@ class ConvergenceSection(Section["TrainingPage"]):
             ):
                 if values := history.get(joint_bayesian.STAGE, {}).get("log-likelihood"):
                     title = self.page.earlier(name) if is_earlier else name
-                    by_step(card, gains(values), theme.method_series(method), title, is_earlier)
+                    by_step(card.plot, gains(values), theme.method_series(method), title, is_earlier)
         if not card.plot.series:
             card.show_empty(*self.page.how_to_get("Joint Bayesian converge", *UPDATES))
 

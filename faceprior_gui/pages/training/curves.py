@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from faceprior_gui import theme
+from faceprior.study.inside.subject import Subject
 from faceprior_gui.pages.inside.marks import dotted_curve
-from faceprior_gui.plots import PlotCard
+from faceprior_gui.plots.canvas import Canvas
 
 History = Mapping[str, Mapping[str, Sequence[float]]]  # stage -> name -> curve
 SETTINGS = {
@@ -16,13 +16,6 @@ SETTINGS = {
     "nu": "Strength of the noise's prior, ν",
     "dim": "Principal components",
 }
-
-
-def by_step(
-    card: PlotCard, values: Sequence[float], colour: theme.Colour, name: str, dashed: bool = False
-) -> None:
-    card.plot.x_axis.whole = True
-    dotted_curve(card.plot, np.arange(len(values)), values, colour, name, dashed)
 
 
 def gains(values: Sequence[float]) -> list[float]:
@@ -39,14 +32,11 @@ def titled(name: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def draw_search(
-    card: PlotCard, setting: str, tried: Sequence[Sequence], chosen: object, name: str = ""
-) -> None:
-    """The (value, error) pairs that a model tried. Values are evenly spaced, since some are not numbers."""
-    values, errors = zip(*tried, strict=True)
-    plot = card.plot
+def draw_search(plot: Canvas, subject: Subject, setting: str) -> None:
+    """The values that a model tried. They are evenly spaced, since some are not numbers."""
+    (values, errors), chosen = zip(*subject.searches[setting], strict=True), subject.settings[setting]
     plot.set_axes(titled(setting), "Error on training people left out")
-    dotted_curve(plot, np.arange(len(values)), errors, "held-out", name)
+    dotted_curve(plot, np.arange(len(values)), errors, "held-out", "")
     plot.series.clear()
     plot.record(setting, value=[str(value) for value in values], error=errors)
     plot.set_ticks({at: f"{v:g}" if isinstance(v, float) else str(v) for at, v in enumerate(values)})

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from faceprior.models import tuning
 from faceprior.models.prior import published, tied_model
 from faceprior.study.inside.subject import PRIORS, Subject
-from faceprior_gui.pages.inside.marks import Drawn
+from faceprior_gui.pages.inside.marks import Drawn, by_step
 from faceprior_gui.pages.inside.sections import Section
-from faceprior_gui.pages.training.curves import History, by_step, gains, lengths
+from faceprior_gui.pages.training.curves import History, gains, lengths
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.theme import Colour
 from faceprior_gui.widgets import Choice, Segmented, row
@@ -104,7 +104,9 @@ class ObjectivesSection(Section["TrainingPage"]):
             for key in (key for key in wanted if key in recorded):
                 name, colour = wanted[key]
                 values = gains(recorded[key]) if measure == "gain" else recorded[key]
-                by_step(card, values, colour, self.page.earlier(name) if is_earlier else name, is_earlier)
+                by_step(
+                    card.plot, values, colour, self.page.earlier(name) if is_earlier else name, is_earlier
+                )
         if subject and method == "prior" and not is_flat:
             card.plot.line(x=subject.model.n_iter, name="Kept")
 
@@ -120,9 +122,9 @@ class ObjectivesSection(Section["TrainingPage"]):
         card.plot.erase()
         card.plot.set_axes("Trial" if is_tied else "Step", "Value", log_y=True)
         for series, (name, values) in zip(cycle(KERNEL_SERIES), curves.kernel.items()):
-            by_step(card, values, series, name)
+            by_step(card.plot, values, series, name)
             if name in earlier.kernel:
-                by_step(card, earlier.kernel[name], series, self.page.earlier(name), dashed=True)
+                by_step(card.plot, earlier.kernel[name], series, self.page.earlier(name), dashed=True)
 
 
 def _why_no_curves(subject: Subject | None) -> str:

@@ -55,24 +55,24 @@ class SizeCard(PlotCard):
         page.watch(self.sweep.ended)
 
     def draw(self, subject: Subject) -> None:
-        points, running = self.swept.get(subject.verifier, {}), self.sweep.running
+        points = self.swept.get(subject.verifier, {})
         other = self.page.other_subject(subject.method) if subject.run else None
         obstacle = (
             self.sweep.obstacle if subject.run else "Open the model's dataset and train, to run this sweep."
         )
-        tried = getattr(subject.model, "sweeps_", {}).get(self.setting)
+        tried = self.setting in subject.searches
         is_done = len(points) == len(VALUES[self.setting])
-        self.start.setVisible(bool(points or tried) and not (obstacle or running or is_done))
-        if not self._drawn.changed(subject, other, len(points), running, obstacle):
+        self.start.setVisible(bool(points or tried) and not (obstacle or is_done))
+        if not self._drawn.changed(subject, other, len(points), obstacle):
             return
         self.plot.erase()
         self.set_text(hint=SEARCHED if tried and not points else SWEPT[self.setting])
         if points:
             self._draw_sweep(subject, other)
         elif tried:
-            draw_search(self, self.setting, tried, subject.settings[self.setting])
-        elif obstacle or running:
-            self.show_empty(obstacle or "The first fit is under way…")
+            draw_search(self.plot, subject, self.setting)
+        elif obstacle:
+            self.show_empty(obstacle)
         else:
             count = len(VALUES[self.setting])
             self.show_empty(
@@ -108,5 +108,5 @@ class SizeCard(PlotCard):
             points[value] = figures["eer"]
             self.page.invalidate()
 
-        self.sweep.begin(partial(sweep_setting, study, subject, self.setting), keep, "Sweeping")
+        self.sweep.begin(partial(sweep_setting, study, subject, self.setting), keep)
         self.page.invalidate()

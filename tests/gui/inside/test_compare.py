@@ -106,15 +106,15 @@ def test_the_sweep_over_dimension_runs_on_demand_and_is_saved(window, small_stud
     state.set_study(
         run(replace(small_study, runs=()).trained(replace(small_study.settings, methods=("jb",), dim=16)))
     )
-    section = user.visit("compare", "Dimension")
+    section = user.visit("compare", "Breakdown")
     user.click(section.dimensions.empty.button)
-    user.choose(section.figure, "eer")
+    user.choose(section.dimensions.figure, "eer")
     swept = {
         float(row["Principal components"]): float(row["EER (%)"]) for row in user.exported(section.dimensions)
     }
     assert list(swept) == [8, 16, 32, 64]
     assert swept[16] == pytest.approx(100 * state.run.evaluation.assessments["jb"].figures["eer"].value)
-    assert state.modified
+    assert state.modified and window.page.command().endswith(" --dims=8,16,32,64")
     state.study.save(tmp_path / "swept.fpstudy")
     assert list(Study.open(tmp_path / "swept.fpstudy").runs[0].evaluation.sweeps["jb"]) == [
         "8",

@@ -1,14 +1,14 @@
 """A trained model, joined to the people and photos that it learned from."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
 from faceprior.models.prior.subspaces import Subspaces
-from faceprior.study.study import Run
+from faceprior.study.study import Run, Study
 from faceprior.study.verifier import Verifier
 
 PRIORS = {"prior": "Tied prior", "prior-paper": "Published prior"}
@@ -20,7 +20,12 @@ class Subject:
 
     verifier: Verifier
     run: Run | None = None
-    dataset: Dataset | None = None
+    dataset: Dataset | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, study: Study, run: Run, method: str) -> Self:
+        """The features stay behind, so that a page which is out of sight does not keep them in memory."""
+        return cls(run.verifiers[method], run, replace(study.dataset, features=None, mirrored=None))
 
     @property
     def method(self) -> str:
@@ -38,6 +43,11 @@ class Subject:
     @property
     def settings(self) -> dict[str, Any]:
         return getattr(self.model, "settings_", {})
+
+    @property
+    def searches(self) -> dict[str, list[tuple[Any, float]]]:
+        """Setting -> the values that the model tried, with their errors."""
+        return getattr(self.model, "sweeps_", {})
 
     @property
     def subspaces(self) -> Subspaces | None:

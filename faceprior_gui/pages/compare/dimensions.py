@@ -1,0 +1,74 @@
+"""A figure by the number of principal components. The sweep runs on demand, and is kept in the study."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from faceprior.evaluation.results import Evaluation, is_error
+from faceprior.evaluation.tables import figure_title
+from faceprior.study.inside.sweeps import Point, dimensions_to_try, sweep_dimension, with_dimension
+from faceprior.study.study import Run
+from faceprior_gui import theme
+from faceprior_gui.pages.compare.figures import axis_title, rates
+from faceprior_gui.pages.inside.marks import Drawn, dotted_curve
+from faceprior_gui.pages.inside.sweeping import Sweep
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Choice, button
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.compare.page import ComparePage
+
+READING = "Each method fitted again at each size, on the same test people. {} is better."
+
+
+class DimensionsCard(PlotCard):
+    def __init__(self, page: "ComparePage") -> None:
+        super().__init__("By dimension", "", "Principal components", "VR (%)", log_x=True)
+        self.page, self.state, self._drawn = page, page.state, Drawn()
+        self.figure, self.resume = Choice("Figure"), button("Finish the sweep", self._start, "quiet")
+        self.add_tool(self.resume)
+        self.add_tool(self.figure)
+        self.sweep = Sweep(page.state, self)
+        page.watch(self.figure.changed, self.sweep.ended)
+
+    def draw(self, run: Run, evaluation: Evaluation) -> None:
+        verification_first = sorted(rates(evaluation), key=lambda name: not name.startswith("vr"))
+        self.figure.set_options({name: figure_title(name) for name in verification_first})
+        other, figure, obstacle = self.page.other_run, self.figure.value, self.sweep.obstacle
+        if not self._drawn.changed(run, other, figure, obstacle):
+            return
+        self.set_text(hint=READING.format("Lower" if is_error(figure) else "Higher"))
+        count = len(dimensions_to_try(run, list(run.verifiers)))
+        self.resume.setVisible(bool(evaluation.sweeps and count and not obstacle))
+        if evaluation.sweeps:
+            self.plot.erase()
+            self.plot.set_axes("Principal components", axis_title(figure), log_x=True)
+            self.plot.set_ticks({int(dim): dim for sweep in evaluation.sweeps.values() for dim in sweep})
+            self._draw_sweeps(evaluation, is_earlier=False)
+            if other and other.evaluation:
+                self._draw_sweeps(other.evaluation, is_earlier=True)
+        elif obstacle or not count:
+            self.show_empty(obstacle or "No method of this run has a dimension. Train jb too.")
+        else:
+            offer = f"The sweep fits {count} more models, and draws each as it goes."
+            self.show_empty(offer, ("Run the sweep", self._start))
+
+    def _draw_sweeps(self, evaluation: Evaluation, is_earlier: bool) -> None:
+        figure = self.figure.value
+        for method, sweep in evaluation.sweeps.items():
+            dims = sorted(int(dim) for dim, figures in sweep.items() if figure in figures)
+            percents = [100 * sweep[str(dim)][figure].value for dim in dims]
+            name = self.page.earlier(method) if is_earlier else method
+            dotted_curve(self.plot, dims, percents, theme.method_series(method), name, is_earlier)
+
+    def _start(self) -> None:
+        """The chosen method goes first."""
+        study, run = self.state.study, self.state.run
+        assert study is not None and run is not None
+        methods = sorted(run.verifiers, key=lambda method: method != self.state.method)
+        self.sweep.begin(partial(sweep_dimension, study, run, dimensions_to_try(run, methods)), self._keep)
+        self.page.invalidate()
+
+    def _keep(self, point: Point) -> None:
+        if self.state.study and self.sweep.run:
+            self.state.update_study(with_dimension(self.state.study, self.sweep.run, point))
+            self.state.set_modified(True)

@@ -1,0 +1,73 @@
+"""Any curve that a method records, and the settings that it chose."""
+
+from typing import TYPE_CHECKING
+
+from faceprior.models import tuning
+from faceprior.study.inside.subject import Subject
+from faceprior_gui import theme
+from faceprior_gui.pages.inside.marks import Drawn, by_step
+from faceprior_gui.pages.training.curves import History, draw_search, lengths, titled
+from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Choice, label
+
+if TYPE_CHECKING:
+    from faceprior_gui.pages.training.page import TrainingPage
+
+TRIED = "Values tried"
+BY_STEP = "A curve that ends flat has converged."
+READINGS = {
+    tuning.STAGE: "Each trial is one choice of settings, judged on training people left out.",
+    TRIED: "Each value of this setting, judged on training people left out; lower is better.",
+}
+
+
+class HistoryCard(PlotCard):
+    def __init__(self, page: "TrainingPage") -> None:
+        super().__init__("", BY_STEP, "Step", "Value")
+        self.page, self.curve, self._drawn = page, Choice("Curve"), Drawn()
+        self.curve.setMaximumWidth(380)
+        self.settings = label(role="caption", tone="muted", wrap=True)
+        self.add_tool(self.curve)
+        self.body.addWidget(self.settings)
+
+    def draw(self, method: str, subject: Subject | None, newest: bool) -> None:
+        """`subject` is None until the method is trained. `newest` turns to the stage that began last."""
+        history = subject.model.history_ if subject else self.page.history(method)
+        curves = [(stage, name) for stage in reversed(list(history)) for name in history[stage]]
+        curves += [(TRIED, setting) for setting in (subject.searches if subject else ())]
+        self.curve.set_options({(stage, name): f"{stage}: {titled(name)}" for stage, name in curves})
+        self.curve.setVisible(bool(curves))
+        if newest and curves:
+            self.curve.set_value(curves[0])
+        other = self.page.other_subject(method)
+        if not self._drawn.changed(method, subject, other, self.curve.value, lengths(history)):
+            return
+        self.set_text(method, READINGS.get(self.curve.value[0], BY_STEP) if curves else BY_STEP)
+        self.settings.setText(_listed(subject.settings) if subject else "")
+        self.settings.setVisible(bool(self.settings.text()))
+        self.plot.erase()
+        if curves:
+            self._draw_curve(method, subject, history, other)
+        elif subject:
+            self.show_empty("This method has no steps to show. Choose another.")
+        else:
+            self.show_empty("Its curves appear here when the faces have been read and its turn has come.")
+
+    def _draw_curve(
+        self, method: str, subject: Subject | None, history: History, other: Subject | None
+    ) -> None:
+        (stage, name), plot, colour = self.curve.value, self.plot, theme.method_series(method)
+        if subject and stage == TRIED:
+            draw_search(plot, subject, name)
+            return
+        plot.set_axes("Trial" if stage == tuning.STAGE else "Step", titled(name))
+        plot.set_ticks()
+        plot.set_range()
+        by_step(plot, history[stage][name], colour, method)
+        if other and (values := other.model.history_.get(stage, {}).get(name)):
+            by_step(plot, values, colour, self.page.earlier(method), dashed=True)
+
+
+def _listed(settings: dict[str, object]) -> str:
+    given = (f"{name}\N{NO-BREAK SPACE}{value}" for name, value in settings.items() if value is not None)
+    return " · ".join(given)
