@@ -11,11 +11,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.faces import OpenCVSample, staged
 from benchmarks.harness import DATA, report, seconds
 from faceprior.base.steps import run
 from faceprior.data.dataset import Dataset
@@ -94,7 +97,8 @@ def training_on_lfw(window: Window) -> None:
     """Extract and train, going from page to page. Classic features on whole images need no network."""
     state, pages = window.state, itertools.cycle(PAGES)
     study = run(Study.of_data(DATA / "lfw"))
-    state.set_study(replace(study, settings=Settings(features="pixels", aligner="none")))
+    methods = ("jb", "prior", "bjb-confusion", "prior-paper")
+    state.set_study(replace(study, settings=Settings(methods=methods, features="pixels", aligner="none")))
     cancels, stalls = [], []
     for duration in (2, 5, 11, TRAINING_SECONDS - 18):
         state.train(worth_saving=False)
@@ -133,11 +137,34 @@ def many_thumbnails(window: Window) -> None:
     report("Window: longest stall, scrolling and searching 130,000", stall, "the limit", 0.1, "≤ 1×")
 
 
+def drop_to_verdict(window: Window, folder: Path) -> None:
+    page, sample = window.show_page("verify"), OpenCVSample()
+    pair = sorted((DATA / "london" / "001").glob("*_front.jpg"))
+
+    def verdict_time(photos: list[Path]) -> float:
+        longest_stall(lambda: window.settled)
+        start, before = time.perf_counter(), page.answer
+        window.opener.open(photos)
+        longest_stall(lambda: page.answer is not before)
+        assert page.answer.verdict
+        return time.perf_counter() - start
+
+    for name, side, size, target in [
+        ("250-pixel", 250, (250, 250), "≤ 1.25×"),
+        ("12-megapixel", 800, (4000, 3000), "≥ 2× faster"),
+    ]:
+        photos = [staged(file, side, size, folder) for file in pair]
+        ours, theirs = min(verdict_time(photos) for _ in range(5)), seconds(partial(sample.verify, *photos))
+        report(f"Window: two {name} photos to a verdict", ours, "OpenCV's sample", theirs, target)
+
+
 def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = display.platform() or "offscreen"
     QLoggingCategory.setFilterRules("default.warning=false")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
+        os.environ.setdefault("FACEPRIOR_CACHE", folder)
+        os.environ.setdefault("FACEPRIOR_MODELS", str(DATA.parent / "models"))
         first_paint(folder)
         app = QApplication([])
         launch.prepare(app)
@@ -147,6 +174,7 @@ def main() -> None:
         launch.show(window)
         longest_stall(after(1))
         longest_stall(lambda: window.settled)
+        drop_to_verdict(window, Path(folder))
         many_thumbnails(window)
         training_on_lfw(window)
         window.close()

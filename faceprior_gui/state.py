@@ -54,6 +54,7 @@ class State(QObject):
         self.row: int | None = None
         self.pair: tuple[int, int] | None = None
         self._run_number = -1
+        self._methods: tuple[str, ...] = ()  # in training
         self.chosen_method = "prior"
         self.training.cancel()
         self._describing.cancel()
@@ -166,7 +167,7 @@ class State(QObject):
     def train(self, *, worth_saving: bool = True) -> None:
         """Train with the current settings. Each model appears in `run` as it is finished."""
         if self.study:
-            self.live = {}
+            self.live, self._methods = {}, self.settings.methods
             self._describing.cancel()
             show = on_ui_thread(partial(self._show_progress, worth_saving))
             self.said.emit("Training stopped")  # shown if it fails
@@ -180,7 +181,12 @@ class State(QObject):
         possible = self.features_only or networks.available() or not names_a_network(settings)
         if possible and self.study and not self.study.data_is_missing and not self.training.running:
             work = partial(self.study.described, settings)
-            self._describing.start(work, self.update_study, title="Reading the faces")
+            self._describing.start(work, self.take_dataset, title="Opening")
+
+    def take_dataset(self, other: Study) -> None:
+        """Take only the dataset of `other`, since the runs may have changed while it was made."""
+        if self.study:
+            self.update_study(replace(self.study, dataset=other.dataset))
 
     def _report_training(self, study: Study) -> None:
         run = study.runs[-1]
@@ -194,6 +200,8 @@ class State(QObject):
         self.update_study(study)
 
     def _record(self, step: Step) -> None:
+        if step.subject in self._methods:
+            self.training.title = f"Training {self._methods.index(step.subject) + 1} of {len(self._methods)}"
         for name, value in step.values.items():
             self.live.setdefault(step.subject, {}).setdefault(step.stage, {}).setdefault(name, []).append(
                 value

@@ -51,7 +51,7 @@ class Menus(QObject):
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Open the sam&ple", opener.open_sample)
         self._add(menu, "&Get LFW…", opener.fetch_lfw)
-        self._add(menu, "&Locate the dataset…", opener.locate_dataset, when=lambda: state.study)
+        self._add(menu, "&Locate the dataset…", opener.locate_dataset, when=self._can_train)
         menu.addSeparator()
         self._add(menu, "&Save study", saver.save, Keys.Save, lambda: state.study)
         self._add(menu, "Save study &as…", saver.save_as, "Ctrl+Shift+S", lambda: state.study)
@@ -83,7 +83,7 @@ class Menus(QObject):
 
     def _fill_run(self, menu: QMenu) -> None:
         window, state = self.window, self.window.state
-        self._add(menu, "&Train", window.train, "Ctrl+R", lambda: state.study and not state.training.running)
+        self._add(menu, "&Train", window.train, "Ctrl+R", self._can_train)
         self._add(menu, "&Cancel", window.status.cancel_jobs, "Ctrl+.")
         self._add(
             menu,
@@ -110,6 +110,9 @@ class Menus(QObject):
         if when:
             self._conditions[action] = when
         return action
+
+    def _can_train(self) -> bool:
+        return self.window.state.study is not None and not self.window.state.training.running
 
     def _enable(self) -> None:
         for action, condition in self._conditions.items():

@@ -2,7 +2,6 @@
 
 import mimetypes
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -115,6 +114,7 @@ class Opener(QObject):
 
     def _replace_study(self, study: Study, path: Path | None, then: Callable[[], object]) -> None:
         def proceed() -> None:
+            self._job.cancel()
             self._state.set_study(study, path)
             then()
 
@@ -135,10 +135,9 @@ class Opener(QObject):
             )
 
     def _use_relocated(self, moved: Study) -> None:
-        if self._state.study:
-            self._state.update_study(replace(self._state.study, dataset=moved.dataset))
-            self._state.set_modified(True)
-            self._state.describe()
+        self._state.take_dataset(moved)
+        self._state.set_modified(True)
+        self._state.describe()
 
     def _use_model(self, path: Path, verifier: Verifier) -> None:
         recent.remember(path)

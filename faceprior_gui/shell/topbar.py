@@ -16,6 +16,8 @@ class TopBar(QFrame):
         self.dataset, self.features = label(role="strong"), label(role="strong")
         self.stale = chip("Stale")
         set_tip(self.stale, "The settings have changed since this run. Press Train to bring it up to date.")
+        self.unfinished = chip("Unfinished")
+        set_tip(self.unfinished, "Some methods of this run were not trained. Press Train to go on.")
         self.run, self.method = Choice("Run"), Choice("Model")
         self.run.changed.connect(lambda number: state.choose_run(state.runs[number]))
         self.method.changed.connect(state.choose_method)
@@ -26,7 +28,15 @@ class TopBar(QFrame):
         self.train.setMinimumWidth(92)
         names = row(_named("Dataset", self.dataset), _named("Features", self.features), gap=2 * theme.PAD)
         layout = row(
-            names, None, self.stale, self.run, self._model_title, self.method, self.settings, self.train
+            names,
+            None,
+            self.unfinished,
+            self.stale,
+            self.run,
+            self._model_title,
+            self.method,
+            self.settings,
+            self.train,
         )
         layout.setContentsMargins(theme.MARGIN, 2 * theme.TIGHT, theme.MARGIN, 2 * theme.TIGHT)
         self.setLayout(layout)
@@ -47,6 +57,7 @@ class TopBar(QFrame):
         self.method.set_value(state.method)
         self.method.setEnabled(run is not None)
         self.stale.setVisible(run is not None and state.is_stale(run))
+        self.unfinished.setVisible(run is not None and not run.complete and not state.training.running)
         self.train.setEnabled(dataset is not None and not state.training.running)
         self.train.setText("Training…" if state.training.running else "Train")
 

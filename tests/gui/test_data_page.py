@@ -74,6 +74,9 @@ def test_leaving_an_image_out_makes_the_run_stale_until_it_is_put_back(trained, 
     qtbot.keyClick(page.grid, Qt.Key.Key_Delete)
     settle()
     assert page.state.settings.left_out == (page.state.dataset.paths[2],) and trained.topbar.stale.isVisible()
+    qtbot.mouseClick(page.tab.buttons["Left out"], LEFT)
+    settle()
+    assert page.grid.tiles.rows.tolist() == [2]
     qtbot.mouseClick(page.inspector.leave_out, LEFT)
     assert not page.state.settings.left_out and not trained.topbar.stale.isVisible()
 
@@ -82,7 +85,7 @@ def test_skipped_files_duplicates_and_wrong_labels_are_shown(window, small_folde
     folder = shutil.copytree(small_folder, tmp_path / "faces")
     (folder / "s01" / "notes.txt").write_text("no photo")
     shutil.copy(folder / "s02" / "01.png", folder / "s02" / "copy.png")
-    shutil.move(folder / "s08" / "01.png", folder / "s13" / "stray.png")
+    shutil.move(folder / "s15" / "01.png", folder / "s04" / "stray.png")
     window.state.set_study(
         run(run(Study.of_data(folder)).described(Settings(features="lbp", aligner="none")))
     )
@@ -97,8 +100,8 @@ def test_skipped_files_duplicates_and_wrong_labels_are_shown(window, small_folde
     open_tab("Skipped")
     assert page.skipped.cells.rows == [("s01/notes.txt", "Not a photo")]
     assert open_tab("Duplicates") == ["s02/01.png", "s02/copy.png"]
-    assert open_tab("Wrong labels")[0] == "s13/stray.png"
-    assert page.grid.caption(page.grid.tiles.rows[0]) == "Like s08"
+    assert open_tab("Wrong labels")[0] == "s04/stray.png"
+    assert page.grid.caption(page.grid.tiles.rows[0]) == "Like s15"
 
 
 def test_only_the_thumbnails_in_view_are_loaded_and_few_are_kept(window, small_study, settle, monkeypatch):

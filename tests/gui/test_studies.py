@@ -185,3 +185,29 @@ def test_with_no_path_the_sample_trains_and_is_not_worth_a_prompt(window, small_
     settle()
     assert window.state.run.complete and window.state.live["jb"]
     assert window.close()
+
+
+def test_a_run_is_removed_only_after_asking(trained, dialog, qtbot):
+    for answer, runs in (("Cancel", 1), ("Remove", 0)):
+        trained.menus.actions["Remove this run…"].trigger()
+        qtbot.mouseClick(dialog().buttons[answer], LEFT)
+        assert len(trained.state.runs) == runs
+    assert trained.state.modified
+
+
+def test_getting_lfw_asks_and_then_shows_what_came(window, small_folder, dialog, settle, qtbot, monkeypatch):
+    monkeypatch.setattr("faceprior.data.download.fetch_lfw", lambda folder: small_folder)
+    window.menus.actions["Get LFW…"].trigger()
+    qtbot.mouseClick(dialog().buttons["Download"], LEFT)
+    importing = dialog(ImportDialog)
+    settle()
+    assert importing.summary.text().startswith("96 images")
+
+
+def test_the_keyboard_exports_the_plot_that_has_the_focus(trained, press, choose_file, settle, tmp_path):
+    page = trained.show_page("verify")
+    settle()
+    page.evidence.menu_button.setFocus()
+    choose_file(tmp_path / "figure.svg")
+    press("Ctrl+E")
+    assert "<title>Evidence</title>" in (tmp_path / "figure.svg").read_text("utf-8")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QGridLayout
 
 from faceprior.base.arrays import Array
@@ -140,6 +140,7 @@ class OpinionsCard(Card):
     def __init__(self) -> None:
         super().__init__("Every model's opinion", "Pick one to let it answer.")
         self.table = Table("Opinions")
+        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(self.table)
 
     def show_opinions(self, opinions: Mapping[str, Verdict | str], answering: str, bound: float) -> None:

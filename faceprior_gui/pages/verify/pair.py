@@ -77,7 +77,7 @@ class Pair:
         if self._is_new("dataset", dataset and (dataset.source, id(dataset.paths))):
             own = [shot if shot and shot.row is None else None for shot in self.shots]
             self.shots, self.faces, self._examples = own, [None, None], 0
-            self._followed.pop("pair", None)
+            self._followed |= {"pair": None, "method": state.chosen_method}
         if self._is_new("pair", state.pair) and dataset and state.pair:
             self._show_rows(dataset, state.pair)
             self.is_example = False

@@ -1,6 +1,7 @@
 """The verify page's jobs: from photos to faces, verdicts and opinions. Nothing here touches a widget."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -67,11 +68,12 @@ def answer(
     seen: Sequence[Sight | None],
 ) -> Answer:
     """The verdict of `chosen`, or of the shipped prior. What was `seen` before is not worked out again."""
+    read = {sight.shot: sight for sight in seen if sight}
+    with ThreadPoolExecutor(2) as pool:
+        read |= {sight.shot: sight for sight in pool.map(_read, (s for s in shots if s and s not in read))}
     verifier = model_or_shipped(chosen)
-    earlier = {sight.shot: sight for sight in seen if sight}
     sights = tuple(
-        _look(earlier.get(shot) or _read(shot), verifier, face) if shot else None
-        for shot, face in zip(shots, faces, strict=True)
+        _look(read[shot], verifier, face) if shot else None for shot, face in zip(shots, faces, strict=True)
     )
     result = Answer(verifier, sights, None)
     return (
