@@ -51,6 +51,13 @@ def test_the_search_shrinks_where_people_are_few_and_a_settled_copy_repeats_the_
     np.testing.assert_array_equal(copy.score_matrix(X, X), model.score_matrix(X, X))
 
 
+def test_narrow_features_keep_the_directions_that_a_few_faces_miss():
+    model = JointBayesian().fit(*gaussian_faces(4, 2, np.ones(64)))
+    X, people = gaussian_faces(30, 2, np.ones(64), seed=1)
+    scores = model.score_matrix(X[::2], X[1::2])
+    assert np.mean(scores.argmax(axis=1) == people[::2]) > 0.7
+
+
 def test_a_given_setting_is_kept():
     model = JointBayesian(dim=3, shrinkage=0.07).fit(*gaussian_faces(20, 3, np.ones(9)))
     assert (model.settings_["dim"], model.settings_["shrinkage"]) == (3, 0.07)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from faceprior.base.errors import InputError
@@ -22,6 +22,7 @@ FAULTS = {
     "none": lambda X, people: X,
     "constant columns": lambda X, people: np.hstack([X, np.ones((len(X), 2 * X.shape[1]))]),
     "duplicates": lambda X, people: X[np.searchsorted(people, people)],
+    "one face differs": lambda X, people: X * (np.arange(len(X)) == 0)[:, None],
     "huge": lambda X, people: (X * 1e25).astype(np.float32),
     "tiny": lambda X, people: (X * 1e-25).astype(np.float32),
     "signs": lambda X, people: np.column_stack([X > 0, np.arange(len(X)) % 2]),
@@ -30,7 +31,7 @@ FAULTS = {
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", MODELS)
-@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     sizes=st.lists(st.integers(1, 5), min_size=1, max_size=7),
     width=st.sampled_from([1, 2, 6, 40]),

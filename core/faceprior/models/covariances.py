@@ -88,7 +88,7 @@ class Covariances:
         """λ (d,), largest first, and V and V⁻¹ (d, d), with VᵀWV = I and VᵀBV = diag(λ)."""
         from scipy.linalg import lapack
 
-        ridge = RIDGE * np.mean(np.diag(self.between + self.within)) or RIDGE
+        ridge = RIDGE * max(np.mean(np.diag(self.between + self.within)), RIDGE**2)
         root = np.linalg.cholesky(self.within + ridge * np.eye(len(self.within)))
         whiten = lapack.dtrtri(root, lower=True)[0]
         ratios, turn = np.linalg.eigh(whiten @ self.between @ whiten.T)

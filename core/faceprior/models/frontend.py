@@ -9,7 +9,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.stored import stored
-from faceprior.models.pca import Principal, leading_axes
+from faceprior.models.pca import TOLERANCE, Principal, leading_axes
 
 MIRROR_USES = ("same", "new", "flip", "ignore")
 
@@ -68,8 +68,9 @@ def fit_front_end(space: Principal, people: Array, settings: FrontSettings) -> t
     n = len(people)
     Z = space.coordinates[:, : settings.dim]
     variances = np.mean(Z**2, axis=0)
-    scales = (variances + 1e-12 * variances.max()) ** (-settings.whitening / 2)
-    scales /= np.sqrt(np.mean(variances * scales**2))
+    least = variances[variances > TOLERANCE * variances.max()].min(initial=variances.max()) or 1
+    scales = variances.clip(least) ** (-settings.whitening / 2)  # never by a variance of 0
+    scales /= np.sqrt(np.mean(variances * scales**2)) or 1
     Z = Z * scales
     use = settings.mirrors if len(Z) > n else "ignore"
     rows, is_mirror = np.arange(len(Z)) % n, np.arange(len(Z)) >= n
@@ -110,7 +111,7 @@ def mirror_fidelity(Z: Array) -> float:
 def _mirror_map(Z: Array) -> Array:
     """By least squares. It is exact where mirroring permutes the features, as it does for LBP."""
     scatter = Z.T @ Z
-    ridge = 1e-9 * np.trace(scatter) / len(scatter) * np.eye(len(scatter))
+    ridge = 1e-9 * (np.mean(np.diag(scatter)) or 1) * np.eye(len(scatter))
     faces, mirrored = np.split(Z, 2)
     cross = faces.T @ mirrored
     return np.linalg.solve(scatter + ridge, cross + cross.T)

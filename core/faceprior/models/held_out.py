@@ -8,7 +8,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
 from faceprior.models.frontend import FrontSettings, Prepared, fit_front_end
-from faceprior.models.pca import Principal, leading_axes
+from faceprior.models.pca import KEEP_ALL, TOLERANCE, Principal, leading_axes
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
 
@@ -16,6 +16,7 @@ FOLDS = 4
 ENOUGH_PEOPLE = 300  # left out, after which no further fold is made
 MAX_HELD_OUT = 1600  # faces in a fold
 MAX_TRAINING = 12_000  # faces that a trial learns from
+FLOOR = 1 / 15
 MAX_MISMATCHED = 200_000  # pairs in a fold
 
 Scores = tuple[Array, Array]  # of the matched and of the mismatched pairs
@@ -64,10 +65,14 @@ def verification_error(matched: Array, mismatched: Array) -> float:
     return float(np.mean(np.sqrt(far)))
 
 
-def overlap(matched: Array, mismatched: Array) -> float:
-    """From 1 toward 0 as the two kinds of score draw apart, measured in their spread."""
+def search_error(matched: Array, mismatched: Array) -> float:
+    """`verification_error`, with a soft floor that falls as the two kinds of score draw apart.
+
+    Below about 1%, the error hangs on a few odd or mislabelled faces, and a search would follow noise.
+    """
     spread = matched.std() + mismatched.std()
-    return float(spread / (spread + max(matched.mean() - mismatched.mean(), 0))) if spread else 1.0
+    overlap = spread / (spread + max(matched.mean() - mismatched.mean(), 0)) if spread else 1
+    return float(np.hypot(verification_error(matched, mismatched), FLOOR * overlap))
 
 
 def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fold]]:
@@ -78,7 +83,7 @@ def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fol
         folds: list[Fold] = []
         for learn, held in _split(data.people, np.random.default_rng(seed)):
             yield Step("Leaving people out", len(folds))
-            folds.append(_fold(space.coordinates, data.people, learn, held))
+            folds.append(_fold(space, data.people, learn, held))
         data.scratch[key] = folds
     return data.scratch[key]
 
@@ -95,8 +100,10 @@ def _split(people: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]
     for group in groups[: -(-ENOUGH_PEOPLE // len(groups[0]))]:
         others = rng.permutation(np.setdiff1d(np.arange(len(counts)), group))
         others = others[: max(ENOUGH_PEOPLE, len(others) * MAX_TRAINING // counts[others].sum())]
+        # Matched pairs go as the square of a person's faces, so nobody may have far more than is usual.
+        each = np.minimum(counts[group], np.clip(3 * np.median(counts[group]), 10, 40))
         learn = _evenly(people, others, MAX_TRAINING, rng)
-        splits.append((learn, _evenly(people, group, min(MAX_HELD_OUT, 40 * len(group)), rng)))
+        splits.append((learn, _evenly(people, group, min(MAX_HELD_OUT, int(each.sum())), rng)))
     return splits
 
 
@@ -108,11 +115,13 @@ def _evenly(people: Array, chosen: Array, limit: int, rng: np.random.Generator) 
     return np.sort(rows[np.argsort(place, kind="stable")[:limit]])
 
 
-def _fold(coordinates: Array, people: Array, learn: Array, held: Array) -> Fold:
+def _fold(space: Principal, people: Array, learn: Array, held: Array) -> Fold:
     """PCA is fitted again, since axes that had seen the people left out would flatter a large dimension."""
+    coordinates, is_complete = space.coordinates, len(space.axes) == space.axes.shape[1]
     Z = coordinates.reshape(-1, len(people), coordinates.shape[1])[:, learn].reshape(-1, coordinates.shape[1])
     mean = Z.mean(axis=0)
     Z = Z - mean
-    axes = leading_axes(Z.T @ Z, Z.shape[1])
+    axes = leading_axes(Z.T @ Z, Z.shape[1], KEEP_ALL if is_complete else TOLERANCE)
+    axes = axes if axes.size else np.eye(Z.shape[1], 1)  # these people are all alike
     codes = np.unique(people[learn], return_inverse=True)[1]
     return Fold(Principal(mean, axes, Z @ axes), codes, learn, coordinates[held], people[held], held)

@@ -16,7 +16,7 @@ from faceprior.models.training import MAX_DIM, TrainingSet
 from faceprior.models.tuning import Choice, TunedModel
 
 STAGE = "Joint Bayesian EM"
-SHRINKAGE = Choice((0.001, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9), 0.2)
+SHRINKAGE = Choice((0.001, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9), 0.35)
 
 
 @stored

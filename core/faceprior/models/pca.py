@@ -14,6 +14,8 @@ STAGE = "Principal components"
 BLOCK = 512  # rows
 SMALL = 10_000_000  # numbers, below which threads cost more than they save
 OVERSAMPLING = 64
+TOLERANCE = 1e-11  # of the largest variance, below which a direction is rounding error
+KEEP_ALL = -1.0
 
 Task = Callable[[Array], Array]
 
@@ -28,10 +30,13 @@ class Principal:
 
 
 def principal_components(parts: list[Array], count: int) -> Steps[Principal]:
-    """Up to `count` components of the rows of all `parts`, without a copy of them."""
+    """Up to `count` components of the rows of all `parts`, without a copy of them.
+
+    Features no wider than `count` keep every direction, also those in which these few rows do not vary.
+    """
     rows = _Centred(parts)
     exact_limit = 3 * count + OVERSAMPLING  # the largest covariance or Gram matrix to decompose whole
-    if rows.width <= min(rows.count, exact_limit):
+    if rows.width <= max(count, min(rows.count, exact_limit)):
         axes = yield from _from_covariance(rows, count)
     elif rows.count <= exact_limit:
         axes = yield from _from_gram(rows, count)
@@ -41,7 +46,7 @@ def principal_components(parts: list[Array], count: int) -> Steps[Principal]:
     return Principal(rows.mean, axes / rows.scale, coordinates)
 
 
-def leading_axes(scatter: Array, count: int, tolerance: float = 1e-11) -> Array:
+def leading_axes(scatter: Array, count: int, tolerance: float = TOLERANCE) -> Array:
     """Up to `count` eigenvectors, largest first, without those that are only rounding error."""
     values, vectors = np.linalg.eigh(scatter.astype(float))
     return vectors[:, np.flatnonzero(values > tolerance * values[-1])[::-1][:count]]
@@ -93,14 +98,14 @@ def _scatter(rows: Array) -> Array:
 def _from_covariance(rows: _Centred, count: int) -> Steps[Array]:
     centred, zeros = rows.centred, np.zeros((rows.width, rows.width))
     scatter = yield from _summed(lambda block: _scatter(centred(block).astype(float)), rows.blocks, zeros)
-    return leading_axes(scatter, count)
+    return leading_axes(scatter, count, KEEP_ALL if rows.width <= count else TOLERANCE)
 
 
 def _from_gram(rows: _Centred, count: int) -> Steps[Array]:
     X = np.concatenate([rows.centred(block) for block in rows.blocks])
     columns = np.array_split(X.T, 1 + rows.width // (4 * BLOCK))
     gram = yield from _summed(_scatter, columns, np.zeros((rows.count, rows.count)))
-    loadings = leading_axes(gram, count, tolerance=10 * float(np.finfo(X.dtype).eps) + 1e-11)
+    loadings = leading_axes(gram, count, tolerance=10 * float(np.finfo(X.dtype).eps) + TOLERANCE)
     yield Step(STAGE)
     axes = X.T @ loadings.astype(X.dtype)
     return axes / np.linalg.norm(axes, axis=0)

@@ -11,14 +11,13 @@ from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps, relay
 from faceprior.models.base import PairModel
 from faceprior.models.frontend import FrontEnd, FrontSettings, Prepared, check_front_settings, fit_front_end
-from faceprior.models.held_out import Fold, Scores, held_out_folds, overlap, verification_error
+from faceprior.models.held_out import Fold, Scores, held_out_folds, search_error
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import MAX_DIM, TrainingSet
 
 STAGE = "Choosing settings"
 DIMS = (8, 16, 32, 64, 100, 150, 200, 300, 400)
 MARGIN = 0.005  # the share of the error that a change must save
-TIE_BREAK = 0.001  # the weight of the scores' overlap, which decides where nothing is misjudged
 
 Settings = dict[str, Any]
 Sweeps = dict[str, list[tuple[Any, float]]]
@@ -115,7 +114,7 @@ class TunedModel(PairModel):
 
     def _held_out_error(self, data: TrainingSet, folds: list[Fold]) -> Steps[float]:
         scores = yield from self.held_out_scores(data, folds)
-        return float(np.mean([verification_error(*both) + TIE_BREAK * overlap(*both) for both in scores]))
+        return float(np.mean([search_error(*both) for both in scores]))
 
     def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[Scores]]:
         """Each fold's matched and mismatched scores. No setting may be None."""

@@ -129,6 +129,8 @@ def test_it_finds_the_poses_and_beats_jb_on_new_people(labelled):
     assert eer(prior, *test) < 0.5 * eer(JointBayesian().fit(X, people), *test)
     members = prior.components_.members
     assert sum(np.bincount(poses[members == member]).max() for member in set(members)) > 0.97 * len(X)
+    first, second = prior.components_.identities[poses == 0, 0].reshape(-1, 2).T
+    assert np.corrcoef(first, second)[0, 1] > 0.6
     assert len(prior.subspaces_) == 60
     assert {"n_components", "tau", "length_scale"} <= prior.sweeps_.keys()
     curves = prior.history_[CURVES]

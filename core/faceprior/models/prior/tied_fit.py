@@ -31,6 +31,8 @@ class Components:
     kernel: Array  # (L, L)
     coordinates: Array  # (n, k): s of each training face
     members: Array  # (n,): its component
+    identities: Array  # (n, 2): the leading coordinates of E[h | x]
+    identity_recall: Array  # (L, 2, r): E[identities | h] = identity_recall[l] @ h
     flipped: Array  # (n,): whether the model sees its mirror image
     identity_spectra: Array  # (L, r): eigenvalues of A_l A_lᵀ, largest first
     noise_spectra: Array  # (L, d): eigenvalues of W_l
@@ -115,12 +117,18 @@ class TiedFit:
         originals = np.unique(faces.rows, return_index=True)[1]
         X, back = faces.X[originals], self.pooled.diagonal[2]
         loadings, noises = back.T @ self.factors.loadings, back.T @ self.factors.noises @ back
+        members, precisions = self.conditions.assign(X), self.factors.precisions
+        doubts = np.linalg.inv(np.eye(precisions.shape[1]) + precisions)[:, :2]
+        readers = self.pooled.diagonal[1] @ (self.factors.gains @ doubts.mT)
+        identities = (X @ readers - self.means[:, None] @ readers)[members, np.arange(len(X))]
         return Components(
             self.conditions.gaussians,
             *pair_weights(self.tallies.counts),
             self.prior.kernel,
             coordinates=(X @ self.conditions.axes).astype(np.float32),
-            members=self.conditions.assign(X).astype(np.int16),
+            members=members.astype(np.int16),
+            identities=identities.astype(np.float32),
+            identity_recall=(doubts @ precisions).astype(np.float32),
             flipped=faces.is_mirror[originals],
             identity_spectra=np.linalg.eigvalsh(loadings.mT @ loadings)[:, ::-1].astype(np.float32),
             noise_spectra=np.linalg.eigvalsh(noises)[:, ::-1].astype(np.float32),
