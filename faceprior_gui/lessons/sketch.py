@@ -54,8 +54,9 @@ class Sketch(PlotCard):
         for style, number in list(self._marks):
             if number >= self._drawn[style]:
                 self._remove(self._marks.pop((style, number)))
-        self.plot.keys.keys = self._keys
-        self.plot.keys.fit()
+        if self._keys != self.plot.keys.keys:
+            self.plot.keys.keys = self._keys
+            self.plot.keys.fit()
 
     def forget(self) -> None:
         """Have the next frame make its marks anew, as a change of theme needs."""

@@ -41,7 +41,6 @@ class Picture(Lesson[LeavingOut]):
         "training",
     )
     start = LeavingOut()
-    slow = True
 
     def build(self) -> None:
         self.curves = self.add_sketch(

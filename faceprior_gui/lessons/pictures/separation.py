@@ -44,10 +44,7 @@ class Picture(Lesson[Separation]):
         )
         self.plane.set_limits((-5, 5.5), (-3.2, 3.2))
         self.shadow = self.add_sketch(
-            "Seen along v alone",
-            "An outlined face is nearer to the wrong class.",
-            "place along v",
-            "class",
+            "Seen along v alone", "An outlined face is nearer to the wrong class.", "place along v", "class"
         )
         self.shadow.set_limits((-6.5, 6.5), (0.5, 3.5))
         self.shadow.plot.set_ticks(y={1: "1", 2: "2", 3: "3"})
