@@ -46,24 +46,26 @@ def load_pairs(path: str | Path, dataset: Dataset) -> Pairs:
     top = next((line.strip() for line in read_lines(path) if line.strip()), "")
     counts = _LFW_COUNTS.fullmatch(top)
     lfw = bool(counts or (_LFW_PAIR.fullmatch(top) and path.suffix.lower() == ".txt"))
-    listed = list(islice(_lfw_pairs(path) if lfw else _table_pairs(path), MAX_PAIRS + 1))
-    if not 0 < len(listed) <= MAX_PAIRS:
+    a, b, same = [], [], []
+    for first, second, matched in islice(_lfw_pairs(path) if lfw else _table_pairs(path), MAX_PAIRS + 1):
+        a.append(first)
+        b.append(second)
+        same.append(matched)
+    if not 0 < len(a) <= MAX_PAIRS:
         raise InputError(f"{path} must list from 1 to {MAX_PAIRS:,} pairs. Add pairs, or split it.")
-    a, b, same = (list(column) for column in zip(*listed, strict=True))
-    rows = _find_rows(path, dataset, a + b)
-    rows_a, rows_b = (np.array([rows[name] for name in side]) for side in (a, b))
+    rows_a, rows_b = _find_rows(path, dataset, a + b).reshape(2, -1)
     if lfw:
-        a, b = ([_lfw_path(dataset, name, rows[name]) for name in side] for side in (a, b))
+        a, b = _lfw_paths(dataset, a, rows_a), _lfw_paths(dataset, b, rows_b)
     sets = int(counts[1]) if counts and counts[1] else 1
     return Pairs(a, b, rows_a, rows_b, None if None in same else np.array(same), sets)
 
 
-def _find_rows(path: Path, dataset: Dataset, names: list[str]) -> dict[str, int]:
+def _find_rows(path: Path, dataset: Dataset, names: list[str]) -> Array:
     index = PathIndex(dataset.paths.tolist(), dataset.root)
-    rows = {name: index.find(name) for name in names}
-    if unclear := [name for name, row in rows.items() if row == AMBIGUOUS]:
-        raise InputError(f"{unclear[0]} in {path} fits several images. Give its folder too.")
-    if max(rows.values()) < 0:
+    rows = np.array([index.find(name) for name in names])
+    if len(unclear := np.flatnonzero(rows == AMBIGUOUS)):
+        raise InputError(f"{names[unclear[0]]} in {path} fits several images. Give its folder too.")
+    if rows.max() < 0:
         raise InputError(
             f"None of the images in {path}, such as {names[0]}, is in {dataset.name}. "
             f"Give paths as the dataset has them, such as {dataset.paths[0]}."
@@ -71,8 +73,11 @@ def _find_rows(path: Path, dataset: Dataset, names: list[str]) -> dict[str, int]
     return rows
 
 
-def _lfw_path(dataset: Dataset, stem: str, row: int) -> str:
-    return str(dataset.paths[row]) if row >= 0 else f"{stem.rpartition('_')[0]}/{stem}.jpg"
+def _lfw_paths(dataset: Dataset, stems: list[str], rows: Array) -> list[str]:
+    return [
+        str(dataset.paths[row]) if row >= 0 else f"{stem.rpartition('_')[0]}/{stem}.jpg"
+        for stem, row in zip(stems, rows, strict=True)
+    ]
 
 
 def _lfw_pairs(path: Path) -> Iterator[Listed]:
