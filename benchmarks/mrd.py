@@ -118,8 +118,9 @@ def paper_scale(people=200, images=200, views=4, width=10_620, sample=4):
         run(data.principal(MRD_DIM)).coordinates[rows, :MRD_DIM],
         {k: c[rows] for k, c in labels.items()},
     )
+    run(learn_subspaces(Z[: 4 * sample], np.arange(4 * sample) // 4, {}, engine="gpy"))  # workers import GPy
     bounds = {}
-    for engine in ("native", "gpy", "gpy"):  # the first of GPy's pays for its import in each worker
+    for engine in ("native", "gpy"):
         start = time.perf_counter()
         bounds[engine] = np.median(
             run(learn_subspaces(Z, person[rows], labels, engine=engine)).histories[:, -1]

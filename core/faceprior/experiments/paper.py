@@ -21,6 +21,7 @@ from faceprior.models.prior.published import STAGES
 
 FORMS = ("prior-paper", "prior")
 COMPONENTS = (1, 2, 3, 4, 6, 8, 12)
+MIXTURE_SIZE = 4
 VIEWS = (2, 3, 4, 5)
 PAIR_COUNTS = (150, 300, 600, 1200, 2400)
 SHARES = (1 / 3, 2 / 3, 1)  # of the training people, or of their images
@@ -73,8 +74,9 @@ def subspaces(lab: Lab) -> Steps[list[Panel]]:
 
 
 def mixtures(lab: Lab) -> Steps[list[Panel]]:
-    paper = lab.model("prior-paper")
-    settings, count = paper.get_params(), paper.get_params()["n_components"]
+    count = lab.settings.get("n_components") or MIXTURE_SIZE
+    paper = lab.model("prior-paper", n_components=count)
+    settings = paper.get_params()
     models = {
         "prior-paper": paper,
         "GMM": PlainMixture(**settings),

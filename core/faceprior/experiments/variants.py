@@ -36,6 +36,7 @@ class PlainMixture(PublishedPrior):
     """A GMM straight on the pairs of faces, with the ridge that suits the held-out pairs best."""
 
     def _mixture(self, stage: str, pairs: Pairs, held_out: Pairs | None, report: Report) -> PairMixture:
+        assert self.n_components is not None
         fits = []
         for ridge in RIDGES:
             report(Step(stage))

@@ -24,7 +24,8 @@ from faceprior.models.tuning import Choice
 STAGES = ("Matched pairs", "Mismatched pairs")
 DIM = 40  # a component's covariance comes from its few hundred pairs, which cannot fill many more
 PAIRS_PER_IMAGE = 3
-PAIRS = (600, 4000)  # the range of the default K
+PAIRS_PER_COMPONENT = 600
+PAIRS, COMPONENTS = (600, 4800), (4, 8)  # the ranges of the default K and L
 MAX_PAIRS, MAX_COMPONENTS = 100_000, 100
 HELD_OUT_PAIRS = 500
 
@@ -48,11 +49,12 @@ class PublishedPrior(BehindJointBayesian):
     """An MRD for each person, then a GP mixture each for matched and for mismatched pairs.
 
     `n_views` is c where no condition names the views, `n_components` is L and `n_pairs` is K.
-    `objective` is "lso" (equation 11) or "likelihood" (equation 10).
+    Left at None, K and L follow the number of images. `objective` is "lso" (equation 11) or
+    "likelihood" (equation 10).
     """
 
     n_views: int = 2
-    n_components: int = 4
+    n_components: int | None = None
     latent_dim: int = LATENT_DIM
     delta: float = DELTA
     engine: str = "native"
@@ -65,6 +67,7 @@ class PublishedPrior(BehindJointBayesian):
         settings = {name: choice.start for name, choice in (yield from super()._choices(data)).items()}
         settings["dim"] = min(settings["dim"], DIM)
         settings["n_pairs"] = int(np.clip(PAIRS_PER_IMAGE * len(data.X), *PAIRS))
+        settings["n_components"] = int(np.clip(settings["n_pairs"] // PAIRS_PER_COMPONENT, *COMPONENTS))
         return {name: Choice((value,), value) for name, value in settings.items()}
 
     def _check(self) -> None:
@@ -115,6 +118,7 @@ class PublishedPrior(BehindJointBayesian):
 
     def _mixture(self, stage: str, pairs: Pairs, held_out: Pairs | None, report: Report) -> PairMixture:
         """Section 4, for one category of pairs."""
+        assert self.n_components is not None
         report(Step(stage))
         mixture = GPMixture.of(pairs.latents, pairs.faces, self.n_components, self.random_state)
         best = maximise(
