@@ -152,7 +152,7 @@ class Card(QFrame):
         self.tools = row(gap=2 * theme.TIGHT)
         self.body = column(gap=2 * theme.TIGHT)
         self.title.setMinimumHeight(30)
-        header = column(row(self.title, None, self.tools), self.hint, gap=2)
+        header = column(row((self.title, 100), None, self.tools), self.hint, gap=2)
         self._layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
         self.setLayout(self._layout)
         self.set_text(title, hint)

@@ -72,7 +72,18 @@ def test_components_hold_pairs_of_their_kind(study, method):
         assert sum(component.weight for component in mixture.components) == pytest.approx(1)
         heaviest = mixture.heaviest_first[0]
         members = mixture.points[mixture.components[heaviest].members]
-        assert members[:, 0].mean() == pytest.approx(mixture.gaussians.means[heaviest, 0], abs=0.25)
+        assert members[:, -1].mean() == pytest.approx(mixture.gaussians.means[heaviest, -1], abs=0.25)
+
+
+def test_the_ellipses_of_identity_fit_the_pairs(study):
+    for kind, mixture in mixtures.mixtures(subject_of(study, "prior")).items():
+        axes = [mixture.axes.index(f"{face} face, identity 1") for face in ("First", "Second")]
+        expected = np.tensordot(mixture.gaussians.weights, mixture.gaussians.covariances, 1)[
+            np.ix_(axes, axes)
+        ]
+        correlation = expected[0, 1] / expected[0, 0]  # the size differs, since B is shrunk
+        assert np.corrcoef(mixture.points[:, axes].T)[0, 1] == pytest.approx(correlation, abs=0.1)
+        assert (correlation > 0.5) == (kind == "matched")
 
 
 def test_the_sweep_over_dimension_equals_the_command_lines(study):

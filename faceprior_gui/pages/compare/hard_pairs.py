@@ -32,7 +32,7 @@ class HardPairsSection(Section["ComparePage"]):
         self.iteration = Slider("Iteration", [0], text=str)
         self.weights.add_tool(self.method)
         self.weights.body.addWidget(self.iteration)
-        self.weights.title.setMinimumWidth(1)
+        self.weights.title.setWordWrap(True)
         self.misses = PairsCard(
             self.state, "Hardest matched pairs", "One person, yet the lowest scores.", "matched"
         )

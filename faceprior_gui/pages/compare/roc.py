@@ -34,7 +34,7 @@ class RocCard(PlotCard):
         self.far = FIRST_FAR
         self.add_tool(self.kind)
         self.body.addWidget(self.slider)
-        self.title.setMinimumWidth(1)
+        self.title.setWordWrap(True)
         self.slider.changed.connect(self._set_far)
         self.plot.clicked.connect(self._pick)
         page.watch(self.kind.changed)

@@ -90,7 +90,7 @@ class ShelfCard(Card, Generic[T]):
         self.body.addWidget(self.shelf, 1)
         self.body.addWidget(self.empty, 1)
         self.empty.hide()
-        self.title.setMinimumWidth(1)
+        self.title.setWordWrap(True)
         self.save_button = IconButton("download-simple", "Save these faces as a picture", self._save)
         self.tools.addWidget(self.save_button)
 

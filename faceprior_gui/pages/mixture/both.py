@@ -14,13 +14,20 @@ from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
 from faceprior_gui.pages.mixture.mean_faces import MeanFaces
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.plots.canvas import ellipse_outline
-from faceprior_gui.widgets import Choice, button, column, label, row
+from faceprior_gui.widgets import Choice, Segmented, button, column, row
+from faceprior_gui.widgets.basics import ElidedLabel
 
 if TYPE_CHECKING:
     from faceprior_gui.pages.mixture.page import MixturePage
 
 SIDE = 54
 MAX_POINTS = 1500
+READINGS = {  # by a word in the name of the horizontal axis
+    "identity": "The two faces of a matched pair agree in identity.",
+    "coordinate": "Conditions, such as pose, choose the component.",
+    "dimension": "A latent pair says little about whether its faces match.",
+}
+SINGLE = "With L = 1, one component covers every condition."
 WHO = {"matched": "one person", "mismatched": "two people"}
 
 
@@ -29,26 +36,28 @@ class BothSection(Section["MixturePage"]):
 
     def build(self) -> None:
         self.across, self.up = Choice("Horizontal axis"), Choice("Vertical axis")
+        self.aspect = Segmented({"identity": "Identity", "coordinate": "Conditions"})
         self.cards = {kind: MixtureCard(self.page, kind) for kind in WHO}
-        self.summary, self._axes = label(role="caption", tone="muted"), Drawn(themed=False)
-        self.summary.setMinimumWidth(1)
-        self.page.watch(self.across.changed, self.up.changed)
-        controls = row(named("Across", self.across), named("Up", self.up), None, self.summary)
+        self.reading, self._axes = ElidedLabel(), Drawn(themed=False)
+        self.aspect.changed.connect(self._look_along)
+        self.page.watch(self.across.changed, self.up.changed, self.aspect.changed)
+        controls = row(self.aspect, named("Across", self.across), named("Up", self.up), (self.reading, 1))
         self.setLayout(column(controls, (row(*((card, 1) for card in self.cards.values())), 1)))
 
     def refresh(self) -> None:
         subject, mixtures = self.page.subject, self.page.mixtures
         assert subject is not None
-        names = mixtures["matched"].axes
-        if self._axes.changed(names):
-            for choice, first in ((self.across, 0), (self.up, len(names) // 2)):
-                choice.set_options(dict(enumerate(names)))
-                choice.set_value(first)
-        count = len(mixtures["matched"].components)
-        is_jb = count == 1 and subject.method == "prior"
-        self.summary.setText(
-            "L = 1: one Gaussian for all conditions, so only identity tells the two apart." * is_jb
-        )
+        self._names = mixtures["matched"].axes
+        if self._axes.changed(self._names):
+            for choice in (self.across, self.up):
+                choice.set_options(dict(enumerate(self._names)))
+            self._look_along(self.aspect.value)
+        aspect = next(name for name in READINGS if name in self.across.currentText())
+        self.aspect.setVisible(aspect in self.aspect.buttons)
+        if aspect in self.aspect.buttons:
+            self.aspect.set_value(aspect)
+        is_single = len(mixtures["matched"].components) == 1
+        self.reading.set_text(SINGLE if is_single and aspect == "coordinate" else READINGS[aspect])
         axes = [self.across.value, self.up.value]
         outlines = [
             ellipse_outline(*marginal(m.gaussians, n, axes)).T
@@ -59,6 +68,12 @@ class BothSection(Section["MixturePage"]):
         for kind, card in self.cards.items():
             card.draw(subject, mixtures[kind], axes)
             card.plot.set_range(padded(everything[:, 0], 0, 0), padded(everything[:, 1], 0, 0))
+
+    def _look_along(self, aspect: str) -> None:
+        """The first such axis of the first face, against the same of the second."""
+        first = next((axis for axis, name in enumerate(self._names) if aspect in name), 0)
+        self.across.set_value(first)
+        self.up.set_value(first + len(self._names) // 2)
 
 
 class MixtureCard(PlotCard):
@@ -110,7 +125,7 @@ class MixtureCard(PlotCard):
         for picture, number in zip(self.faces.hold(len(self._shelved)), self._shelved, strict=True):
             component = mixture.components[number]
             picture.set_faces(
-                subject, *component.averaged, caption=f"{component.name} · {component.weight:.0%}"
+                subject, *component.averaged, caption=f"{component.name}  ({component.weight:.0%})"
             )
             picture.set_marked(number == chosen)
 

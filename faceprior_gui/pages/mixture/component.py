@@ -60,7 +60,7 @@ class ComponentSection(Section["MixturePage"]):
         if self._drawn.changed(component):
             sides = zip(self.means.shelf.hold(2), component.averaged, ("First", "Second"), strict=True)
             for picture, faces, side in sides:
-                picture.set_faces(subject, faces, caption=f"{side} face")
+                picture.set_faces(subject, faces, caption=side)
             self._draw_spectrum(component)
 
     def _list(self, subject: Subject, mixture: Mixture) -> None:

@@ -67,7 +67,9 @@ class WeightsSection(Section["MixturePage"]):
         averaged = faces_to_average(parts)
         for number, (picture, faces) in enumerate(zip(self.means.hold(len(averaged)), averaged, strict=True)):
             picture.tone = number
-            picture.set_faces(subject, faces, caption=f"{number + 1} · {parts.gaussians.weights[number]:.0%}")
+            picture.set_faces(
+                subject, faces, caption=f"{number + 1}  ({parts.gaussians.weights[number]:.0%})"
+            )
             if parts.gaussians.means.shape[1] > 1:
                 mean, covariance = marginal(parts.gaussians, number, [0, 1])
                 rename(

@@ -35,8 +35,9 @@ class EveryoneSection(Section["SubspacePage"]):
         self.map.add_tool(self.delta)
         self.map.add_tool(self.mode)
         self.map.plot.box.invertY()
+        self.map.title.setWordWrap(True)
         self.map.plot.clicked.connect(self._pick)
-        self.spread = PlotCard("How many dimensions people share", "", "Shared dimensions, Qₛ", "People")
+        self.spread = PlotCard("Dimensions in common", "", "Shared dimensions, Qₛ", "People")
         self.spread.plot.x_axis.whole = self.spread.plot.y_axis.whole = True
         self.photos = ShelfCard("", "", self._photo, SIDE)
         self.photos.add_tool(button("Look inside", lambda: self.page.open_section("One person"), "quiet"))

@@ -24,7 +24,8 @@ class MorphCard(ShelfCard[Picture]):
         self.state = state
         self.dimension = Choice("Dimension")
         self.position = Slider("Position", [0.0], text=lambda at: signed(at, 2))
-        self.position.slider.setMinimumWidth(110)
+        self.position.slider.setMinimumWidth(100)
+        self.dimension.setMinimumWidth(130)
         self.add_tool(self.dimension)
         self.add_tool(self.position)
         self._start, self._person = Drawn(themed=False), Drawn(themed=False)

@@ -22,7 +22,7 @@ class SubspacePage(PriorPage):
         super().build()
         self.person, self._listed = Choice("Person"), Drawn()
         self.person.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.person.setMinimumContentsLength(10)
+        self.person.setMinimumContentsLength(8)
         self.person.changed.connect(self.choose_person)
         self.tools.insertWidget(1, self.person)
         self.note = label(role="caption", tone="warning", wrap=True)

@@ -38,10 +38,8 @@ class ScatterCard(PlotCard):
         self.choices_changed = (self.up.changed, self.colour.changed, self.view.changed)
         for choice in (self.up, self.colour, self.view):
             choice.setMinimumWidth(64)
-        self.body.addLayout(
-            row(named("Up", self.up), named("Colour", self.colour), named("View", self.view), None)
-        )
-        self.title.setMinimumWidth(1)
+        self.body.addLayout(row(named("Up", self.up), named("Colour", self.colour), self.view, None))
+        self.title.setWordWrap(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.faces: list[QGraphicsPixmapItem] = []
         self._drawn, self._across = Drawn(), Drawn(themed=False)

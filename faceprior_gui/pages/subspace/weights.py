@@ -37,7 +37,7 @@ class WeightsCard(PlotCard):
 
     def __init__(self, on_delta: Callable[[float], object]) -> None:
         super().__init__(
-            "How much each view uses each dimension",
+            "Weights by view and dimension",
             "A dimension is shared when the bars of all views pass δ: drag the line, or click a dimension.",
             "Latent dimension",
             "Relative weight",

@@ -33,7 +33,7 @@ MEASURES = {
     ERROR: "Error on people left out",
 }
 OVERFITTING = "Where the likelihood rises while the held-out one falls, the fit is learning noise."
-NOTHING_TO_FIT = "With L = 1 there is nothing to tie, so the steps change nothing and cannot overfit."
+NOTHING_TO_FIT = "With L = 1 there is nothing to tie: the steps change nothing, and LSO is equation 10."
 
 
 class Curves(NamedTuple):
@@ -52,7 +52,7 @@ class ObjectivesSection(Section["TrainingPage"]):
         self.pairs = Segmented({stage: stage.split()[0] for stage in published.STAGES})
         self.objectives.add_tool(self.pairs)
         self.objectives.add_tool(self.measure)
-        self.objectives.title.setMinimumWidth(1)
+        self.objectives.title.setWordWrap(True)
         self._drawn = Drawn()
         self.page.watch(self.measure.changed, self.pairs.changed)
         self.setLayout(row((self.objectives, 11), (self.kernel, 9)))

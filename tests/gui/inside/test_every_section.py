@@ -62,6 +62,11 @@ def test_a_prior_of_one_component_beside_the_run_before_it(window, small_study, 
     assert "L = 1" in visible_text(window)
 
 
+def test_every_section_fits_beside_the_settings(trained, user):
+    user.click(trained.topbar.settings)
+    tour(user)
+
+
 def test_features_without_photos(window, embeddings, user):
     window.state.set_study(run(run(Study.of_data(embeddings)).trained(Settings(methods=METHODS))))
     assert tour(user)[0] <= ON_DEMAND

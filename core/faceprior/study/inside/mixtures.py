@@ -63,8 +63,8 @@ def mixtures(subject: Subject) -> dict[str, Mixture]:
     matched = rng.permuted(matched_pairs(people, 10, rng), axis=1)
     mismatched = rng.permuted(mismatched_pairs(people, SHOWN_PAIRS, rng), axis=1)
     return {
-        "matched": _tied(parts, parts.matched_weights, rng.permutation(matched)[:SHOWN_PAIRS]),
-        "mismatched": _tied(parts, parts.mismatched_weights, mismatched),
+        "matched": _tied(parts, "matched", rng.permutation(matched)[:SHOWN_PAIRS]),
+        "mismatched": _tied(parts, "mismatched", mismatched),
     }
 
 
@@ -103,47 +103,65 @@ def faces_to_average(parts: "Components") -> list[Faces]:
 
 def _published(learned: "PairMixture") -> Mixture:
     components = []
-    members = _members(learned.latent, learned.latents, learned.assignment)
+    typicality = learned.latent.log_components(learned.latents).max(axis=0)
+    members = _members(learned.assignment, typicality, len(learned.latent.weights))
     for number, spectrum in enumerate(learned.observed.spectra):
         few = np.flatnonzero(learned.assignment == number)[:AVERAGED]
         first, second = (Faces(learned.rows[few, side], learned.mirrored[few, side]) for side in (0, 1))
         weight = float(learned.latent.weights[number])
         spectra = {"Both faces": spectrum}
         components.append(Component(str(number + 1), weight, members[number], (first, second), spectra))
-    axes = _axes("shared dimension", learned.latents.shape[1] // 2)
+    axes = _axes(dimension=learned.latents.shape[1] // 2)
     pairs = Faces(learned.rows, learned.mirrored)
     return Mixture(axes, learned.latent, components, learned.latents, learned.assignment, pairs)
 
 
-def _tied(parts: "Components", weights: Array, pairs: Array) -> Mixture:
-    """Pair component (l, k) is the product of conditions l and k."""
-    single, (count, size) = parts.gaussians, parts.gaussians.means.shape
-    both = np.array(list(product(range(count), repeat=2)))
-    covariances = np.zeros((len(both), 2 * size, 2 * size))
-    covariances[:, :size, :size], covariances[:, size:, size:] = single.covariances[both.T]
-    gaussians = Gaussians(weights.ravel(), single.means[both].reshape(len(both), -1), covariances)
-    points = parts.coordinates[pairs].reshape(len(pairs), 2 * size)
-    assignment = parts.members[pairs] @ np.array([count, 1])
+def _tied(parts: "Components", kind: str, pairs: Array) -> Mixture:
+    """A face's coordinates are its estimate of identity, then its place among the conditions."""
+    weights = parts.matched_weights if kind == "matched" else parts.mismatched_weights
+    both = list(product(range(len(weights)), repeat=2))
+    moments = [_pair_moments(parts, conditions, kind == "matched") for conditions in both]
+    gaussians = Gaussians(weights.ravel(), *map(np.array, zip(*moments, strict=True)))
+    single = np.hstack([parts.identities, parts.coordinates])
+    assignment = parts.members[pairs] @ np.array([len(weights), 1])
+    typicality = parts.gaussians.log_components(parts.coordinates)[parts.members[pairs], pairs].sum(axis=1)
     averaged, components = faces_to_average(parts), []
-    for (one, two), members in zip(both, _members(gaussians, points, assignment), strict=True):
-        spectra = {}
-        for condition in dict.fromkeys((one, two)):
-            spectra[f"Identity in {condition + 1}"] = parts.identity_spectra[condition]
-            spectra[f"Noise in {condition + 1}"] = parts.noise_spectra[condition]
-        name, weight = f"{one + 1} + {two + 1}", float(weights[one, two])
-        components.append(Component(name, weight, members, (averaged[one], averaged[two]), spectra))
-    faces = Faces(pairs, parts.flipped[pairs])
-    return Mixture(_axes("coordinate", size), gaussians, components, points, assignment, faces)
+    for (one, two), members in zip(both, _members(assignment, typicality, len(both)), strict=True):
+        name, faces = f"{one + 1} + {two + 1}", (averaged[one], averaged[two])
+        components.append(
+            Component(name, float(weights[one, two]), members, faces, _spectra(parts, one, two))
+        )
+    axes = _axes(identity=parts.identities.shape[1], coordinate=parts.coordinates.shape[1])
+    points = single[pairs].reshape(len(pairs), len(axes))
+    return Mixture(axes, gaussians, components, points, assignment, Faces(pairs, parts.flipped[pairs]))
 
 
-def _members(gaussians: Gaussians, points: Array, assignment: Array) -> list[Array]:
-    density = gaussians.log_components(points)[assignment, np.arange(len(points))]
-    order = np.argsort(-density)
-    return [order[assignment[order] == number] for number in range(len(gaussians.weights))]
+def _pair_moments(parts: "Components", conditions: tuple[int, ...], is_matched: bool) -> tuple[Array, Array]:
+    """The conditions are independent. The two estimates of identity are not, where they share one h."""
+    recalls, single = parts.identity_recall[list(conditions)], parts.gaussians
+    k, size = recalls.shape[1], recalls.shape[1] + single.means.shape[1]
+    mean, covariance = np.zeros((2, size)), np.zeros((2, size, 2, size))
+    for face, condition in enumerate(conditions):
+        mean[face, k:] = single.means[condition]
+        covariance[face, k:, face, k:] = single.covariances[condition]
+        covariance[face, :k, face, :k] = recalls[face, :, :k]
+        covariance[face, :k, 1 - face, :k] = is_matched * recalls[face] @ recalls[1 - face].T
+    return mean.ravel(), covariance.reshape(2 * size, 2 * size)
 
 
-def _axes(name: str, count: int) -> list[str]:
-    return [f"{face} face, {name} {number + 1}" for face in ("First", "Second") for number in range(count)]
+def _spectra(parts: "Components", *conditions: int) -> dict[str, Array]:
+    kinds = {"Identity": parts.identity_spectra, "Noise": parts.noise_spectra}
+    return {f"{kind} in {each + 1}": kinds[kind][each] for each in conditions for kind in kinds}
+
+
+def _members(assignment: Array, typicality: Array, count: int) -> list[Array]:
+    order = np.argsort(-typicality)
+    return [order[assignment[order] == number] for number in range(count)]
+
+
+def _axes(**counts: int) -> list[str]:
+    names = [f"{name} {number + 1}" for name, count in counts.items() for number in range(count)]
+    return [f"{face} face, {name}" for face in ("First", "Second") for name in names]
 
 
 def _people(subject: Subject, count: int) -> Array:
