@@ -88,13 +88,21 @@ def test_the_ellipses_of_identity_fit_the_pairs(study):
 
 def test_the_sweep_over_dimension_equals_the_command_lines(study):
     points, this = [], study.runs[0]
-    run(sweeps.sweep_dimension(study, this, sweeps.dimensions_to_try(this, ["jb"]), points.append))
+    run(sweeps.sweep_dimension(study, this, ["jb"], points.append))
     ((_, dim, figures),) = points
     whole = run(
         evaluate(study.dataset, {"jb": registry.create("jb")}, condition="pose", trials=1, dims=[dim])
     )
     assert figures["eer"].value == pytest.approx(whole.sweeps["jb"][str(dim)]["eer"].value)
-    assert not sweeps.dimensions_to_try(sweeps.with_dimension(study, this, points[0]).runs[0], ["jb"])
+    swept = sweeps.with_sweeps(study, this, {"jb": {str(dim): figures}})
+    assert sweeps.methods_to_sweep(swept.runs[0]) == ["prior", "prior-paper"]
+
+
+def test_runs_with_different_view_columns_are_compared_on_all_pairs(study):
+    first, second = run(study.trained(Settings(methods=("jb",), condition=""))).runs
+    whole, paired = comparing.side_by_side(first, second, {"jb": "jb, no views"})
+    assert first.evaluation.headline == "cross_eer"
+    assert whole is paired and whole.headline == "eer" and "jb, no views" in whole.assessments
 
 
 def test_the_test_people_have_no_say_in_the_sweep_over_views(study):

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 from faceprior.evaluation.results import Evaluation, is_error
 from faceprior.evaluation.tables import figure_title
-from faceprior.study.inside.sweeps import Point, dimensions_to_try, sweep_dimension, with_dimension
+from faceprior.study.inside.sweeps import (
+    Point,
+    Sweeps,
+    dimensions_to_try,
+    methods_to_sweep,
+    sweep_dimension,
+    with_sweeps,
+)
 from faceprior.study.study import Run
 from faceprior_gui import theme
 from faceprior_gui.pages.compare.figures import axis_title, rates
@@ -28,47 +35,55 @@ class DimensionsCard(PlotCard):
         self.add_tool(self.resume)
         self.add_tool(self.figure)
         self.sweep = Sweep(page.state, self)
+        self._unfinished: Sweeps = {}
         page.watch(self.figure.changed, self.sweep.ended)
 
     def draw(self, run: Run, evaluation: Evaluation) -> None:
         verification_first = sorted(rates(evaluation), key=lambda name: not name.startswith("vr"))
         self.figure.set_options({name: figure_title(name) for name in verification_first})
         other, figure, obstacle = self.page.other_run, self.figure.value, self.sweep.obstacle
-        if not self._drawn.changed(run, other, figure, obstacle):
+        sweeps = evaluation.sweeps | (
+            self._unfinished if self.sweep.running and self.sweep.run is run else {}
+        )
+        if not self._drawn.changed(run, other, figure, obstacle, sweeps):
             return
         self.set_text(hint=READING.format("Lower" if is_error(figure) else "Higher"))
-        count = len(dimensions_to_try(run, list(run.verifiers)))
-        self.resume.setVisible(bool(evaluation.sweeps and count and not obstacle))
-        if evaluation.sweeps:
+        count = len(methods_to_sweep(run)) * len(dimensions_to_try(run))
+        self.resume.setVisible(bool(sweeps and count and not obstacle))
+        if sweeps:
             self.plot.erase()
             self.plot.set_axes("Principal components", axis_title(figure), log_x=True)
-            self.plot.set_ticks({int(dim): dim for sweep in evaluation.sweeps.values() for dim in sweep})
-            self._draw_sweeps(evaluation, is_earlier=False)
+            self.plot.set_ticks({dim: str(dim) for dim in dimensions_to_try(run)})
+            self._draw_sweeps(sweeps, is_earlier=False)
             if other and other.evaluation:
-                self._draw_sweeps(other.evaluation, is_earlier=True)
+                self._draw_sweeps(other.evaluation.sweeps, is_earlier=True)
         elif obstacle or not count:
             self.show_empty(obstacle or "No method of this run has a dimension. Train jb too.")
         else:
             offer = f"The sweep fits {count} more models, and draws each as it goes."
             self.show_empty(offer, ("Run the sweep", self._start))
 
-    def _draw_sweeps(self, evaluation: Evaluation, is_earlier: bool) -> None:
+    def _draw_sweeps(self, sweeps: Sweeps, is_earlier: bool) -> None:
         figure = self.figure.value
-        for method, sweep in evaluation.sweeps.items():
-            dims = sorted(int(dim) for dim, figures in sweep.items() if figure in figures)
-            percents = [100 * sweep[str(dim)][figure].value for dim in dims]
-            name = self.page.earlier(method) if is_earlier else method
-            dotted_curve(self.plot, dims, percents, theme.method_series(method), name, is_earlier)
+        for method, sweep in sweeps.items():
+            points = {int(dim): 100 * found[figure].value for dim, found in sweep.items() if figure in found}
+            name, colour = self.page.earlier(method) if is_earlier else method, theme.method_series(method)
+            dotted_curve(self.plot, list(points), list(points.values()), colour, name, is_earlier)
 
     def _start(self) -> None:
         """The chosen method goes first."""
         study, run = self.state.study, self.state.run
         assert study is not None and run is not None
-        methods = sorted(run.verifiers, key=lambda method: method != self.state.method)
-        self.sweep.begin(partial(sweep_dimension, study, run, dimensions_to_try(run, methods)), self._keep)
+        methods = sorted(methods_to_sweep(run), key=lambda method: method != self.state.method)
+        self._unfinished = {}
+        self.sweep.begin(partial(sweep_dimension, study, run, methods), self._keep)
         self.page.invalidate()
 
     def _keep(self, point: Point) -> None:
-        if self.state.study and self.sweep.run:
-            self.state.update_study(with_dimension(self.state.study, self.sweep.run, point))
+        """A method joins the study when its sweep is whole, since the tables need every cell."""
+        (method, dim, figures), study, run = point, self.state.study, self.sweep.run
+        self._unfinished = {method: self._unfinished.get(method, {}) | {str(dim): figures}}
+        self.page.invalidate()
+        if study and run and dim == dimensions_to_try(run)[-1]:
+            self.state.update_study(with_sweeps(study, run, self._unfinished))
             self.state.set_modified(True)

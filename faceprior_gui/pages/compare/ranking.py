@@ -7,7 +7,7 @@ import numpy as np
 from faceprior.evaluation.export import write_table
 from faceprior.evaluation.results import Evaluation, is_error
 from faceprior.evaluation.tables import Cell, ResultTable, comparison_table, figure_title, main_table
-from faceprior.study.inside.comparing import differing_methods, share_a_test, side_by_side
+from faceprior.study.inside.comparing import differing_methods, side_by_side
 from faceprior.study.study import Run
 from faceprior_gui import theme
 from faceprior_gui.dialogs import ask_where_to_save
@@ -63,16 +63,16 @@ class RankingSection(Section["ComparePage"]):
         if self.state.method in self._names:
             self.table.view.choose(self._names.index(self.state.method))
         self.intervals.setVisible(self.mode.value == TEST)
-        if self._drawn.changed(self.table.evaluation, self.figure.value):
-            self._draw_intervals(self.table.evaluation, self.figure.value)
+        if self._drawn.changed(self._whole, self.figure.value):
+            self._draw_intervals(self._whole, self.figure.value)
 
     def _list(self, run: Run, other: Run | None, stale: set[str]) -> None:
         assert run.evaluation is not None
         earlier = (
             {method: self.page.earlier(method) for method in differing_methods(run, other)} if other else {}
         )
-        self.table.evaluation = whole = side_by_side(run, other, earlier) if other else run.evaluation
-        tested = whole if other and share_a_test(run, other) else run.evaluation
+        whole, tested = side_by_side(run, other, earlier) if other else (run.evaluation, run.evaluation)
+        self._whole, self.table.evaluation = whole, tested
         self._methods = {name: name for name in run.verifiers} | {name: m for m, name in earlier.items()}
         figure, main, setup = whole.headline, main_table(whole), whole.setup
         self._names = sorted(

@@ -17,9 +17,10 @@ from faceprior_gui.widgets import Segmented, Slider
 if TYPE_CHECKING:
     from faceprior_gui.pages.compare.page import ComparePage
 
-FIRST_FAR = 0.01
+FIRST_FAR = 0.01  # among the pairs that have both faces
 DET_TICKS = np.array([0.00001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8])
 STOPS = 40  # of the slider in each decade
+FACELESS = " A pair without a face is an error at every threshold."
 READINGS = {
     "ROC": "A higher curve is better. Click a curve to see its errors at that threshold.",
     "DET": "A lower curve is better. Click a curve to see its errors at that threshold.",
@@ -31,7 +32,7 @@ class RocCard(PlotCard):
         super().__init__("", READINGS["ROC"], "False accept rate (%)", "Verification rate (%)")
         self.page, self.kind, self._drawn = page, Segmented(list(READINGS)), Drawn()
         self.slider = Slider("False accept rate", [FIRST_FAR], text=lambda far: f"{100 * far:.3g}%")
-        self.far = FIRST_FAR
+        self.far: float | None = None  # until the user chooses
         self.add_tool(self.kind)
         self.body.addWidget(self.slider)
         self.title.setWordWrap(True)
@@ -45,14 +46,19 @@ class RocCard(PlotCard):
         if self._drawn.changed(evaluation, method, other, self.kind.value):
             earlier = other.run.evaluation if other and other.run else None
             self._draw_curves(evaluation, method, earlier.assessments[method].curve if earlier else None)
-        point = OperatingPoint.at(evaluation.assessments[method].curve, self.far)
+        curve = evaluation.assessments[method].curve
+        far = curve.far[0] + (1 - curve.far[0]) * FIRST_FAR if self.far is None else self.far
+        point = OperatingPoint.at(curve, far)
         self.plot.move_data(self._marker, *self._placed(point.far, point.vr))
         self.plot.series[self._marker] = "Chosen point", _columns(*point)
-        self.slider.set_value(self.far)
+        self.slider.set_value(far)
         threshold = (
             f"threshold {signed(point.threshold, 2)}" if np.isfinite(point.threshold) else "this point"
         )
-        self.set_text(f"{method} verifies {point.vr:.1%} at {threshold}", READINGS[self.kind.value])
+        self.set_text(
+            f"{method} verifies {point.vr:.1%} at {threshold}",
+            READINGS[self.kind.value] + FACELESS * bool(evaluation.setup.faceless),
+        )
         return point
 
     def _draw_curves(self, evaluation: Evaluation, method: str, earlier: Curve | None) -> None:

@@ -133,6 +133,8 @@ class ScatterCard(PlotCard):
         """The CSV has every coordinate and label of every point."""
         columns = {f"Dimension {q + 1}": values for q, values in enumerate(shown.latents.points.T)}
         labels = {name: values[view] for name, values in shown.latents.labels.items()}
+        if "series" in labels:  # the name of the CSV's own first column
+            labels["series (label)"] = labels.pop("series")
         self.plot.series.clear()
         self.plot.record(shown.name, **(labels | columns))
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from faceprior.base.arrays import Array
+from faceprior.evaluation.assessment import Assessment
 from faceprior.evaluation.metrics import Curve
 from faceprior.evaluation.results import Evaluation
 from faceprior.models import weightings
@@ -36,16 +37,20 @@ def differing_methods(run: Run, other: Run) -> list[str]:
     return [method for method in other.verifiers if not run.is_current(method, other.settings)]
 
 
-def share_a_test(run: Run, other: Run) -> bool:
-    """Whether both were tested on the same draws of the same people, as a paired test needs."""
-    return run.settings.seed == other.settings.seed and np.array_equal(run.test_rows, other.test_rows)
+def side_by_side(run: Run, other: Run, names: dict[str, str]) -> tuple[Evaluation, Evaluation]:
+    """The results of `run` with those of `other` that `names` renames, and the part that can be paired.
 
-
-def side_by_side(run: Run, other: Run, names: dict[str, str]) -> Evaluation:
-    """The evaluation of `run`, and those methods of `other` that `names` gives a new name."""
+    A paired test needs the same draws of the same people, and figures by condition need the same column.
+    """
     assert run.evaluation is not None and other.evaluation is not None
-    added = {name: other.evaluation.assessments[method] for method, name in names.items()}
-    return replace(run.evaluation, assessments=run.evaluation.assessments | added)
+    own = run.evaluation.assessments
+    both = own | {name: other.evaluation.assessments[method] for method, name in names.items()}
+    if names and not _conditions_agree(run.evaluation, other.evaluation):
+        both = {name: _without_conditions(assessment) for name, assessment in both.items()}
+    whole = replace(run.evaluation, assessments=both)
+    if run.settings.seed == other.settings.seed and np.array_equal(run.test_rows, other.test_rows):
+        return whole, whole
+    return whole, replace(whole, assessments={name: both[name] for name in own})
 
 
 def weighted_pairs(iteration: Iteration) -> WeightedPairs:
@@ -68,3 +73,12 @@ def weighting_curves() -> tuple[Array, dict[str, Array]]:
         "apac": weightings.apac(x),
         "pow": weightings.power(x),
     }
+
+
+def _conditions_agree(a: Evaluation, b: Evaluation) -> bool:
+    return (a.setup.condition, a.headline) == (b.setup.condition, b.headline)
+
+
+def _without_conditions(assessment: Assessment) -> Assessment:
+    figures = {name: figure for name, figure in assessment.figures.items() if name != "cross_eer"}
+    return replace(assessment, figures=figures, by_condition=None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -22,39 +23,40 @@ DIMS = (8, 16, 32, 64, 128, 256)
 VALUES = {"n_components": (1, 2, 3, 4, 6, 8), "n_views": (2, 3, 4, 5)}  # L and c
 
 Figures = dict[str, Estimate]
+Sweeps = dict[str, dict[str, Figures]]  # by method and dimension
 Point = tuple[str, int, Figures]  # a method, a value of the setting, and what it gave
 
 
-def dimensions_to_try(run: Run, methods: Sequence[str]) -> list[tuple[str, int]]:
-    """The methods that have a dimension, with each size that the data allows and the run has not tried."""
+def dimensions_to_try(run: Run) -> list[int]:
+    features = next(iter(run.verifiers.values())).model.n_features_in_
+    most = min(len(run.train_rows) - 1, features)
+    return [dim for dim in DIMS if dim <= most] or [most]
+
+
+def methods_to_sweep(run: Run) -> list[str]:
+    """Those that have a dimension, and no sweep yet."""
     done = run.evaluation.sweeps if run.evaluation else {}
-    wanted = []
-    for method in methods:
-        if "dim" in registry.create(method).get_params():
-            most = min(len(run.train_rows) - 1, run.verifiers[method].model.n_features_in_)
-            dims = [dim for dim in DIMS if dim <= most] or [most]
-            wanted += [(method, dim) for dim in dims if str(dim) not in done.get(method, {})]
-    return wanted
+    return [
+        name for name in run.verifiers if name not in done and "dim" in registry.create(name).get_params()
+    ]
 
 
 def sweep_dimension(
-    study: Study, run: Run, wanted: Sequence[tuple[str, int]], show: Callable[[Point], object]
+    study: Study, run: Run, methods: Sequence[str], show: Callable[[Point], object]
 ) -> Steps[None]:
     """On the run's test people, as `evaluate --dims` does. `show` gets each point when it is known."""
     data = (yield from study.described(run.settings)).dataset
     training = training_set(data, run.train_rows, run.settings.condition or None)
-    for method, dim in wanted:
+    for method, dim in product(methods, dimensions_to_try(run)):
         model = create_model(method, data, replace(run.settings, dim=dim))
         figures = yield from about(f"{method}, {dim}", _tested(model, training, data, run.test_rows, run))
         show((method, dim, figures))
 
 
-def with_dimension(study: Study, run: Run, point: Point) -> Study:
-    """The study, with one more point in a run's sweep."""
+def with_sweeps(study: Study, run: Run, sweeps: Sweeps) -> Study:
+    """The study, with more methods' whole sweeps in a run."""
     assert run.evaluation is not None
-    method, dim, figures = point
-    points = run.evaluation.sweeps.get(method, {}) | {str(dim): figures}
-    swept = replace(run, evaluation=replace(run.evaluation, sweeps=run.evaluation.sweeps | {method: points}))
+    swept = replace(run, evaluation=replace(run.evaluation, sweeps=run.evaluation.sweeps | sweeps))
     return replace(study, runs=tuple(swept if each is run else each for each in study.runs))
 
 
