@@ -135,6 +135,7 @@ def _apply() -> None:
     current.dark = _wants_dark()
     app = QApplication.instance()
     assert isinstance(app, QApplication)
+    app.setStyleSheet("")  # replacing one sheet by another restyles each widget once for each ancestor
     app.setPalette(_palette())
     app.setFont(font())
     app.setStyleSheet(_style_sheet())

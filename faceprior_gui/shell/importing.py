@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
@@ -92,6 +93,8 @@ class ImportDialog(QDialog):
     def _show_failure(self, failure: Failure) -> None:
         self.summary.setText(failure.report if failure.unexpected else failure.message)
         set_tone(self.summary, "warning")
+        for face in self._faces:
+            face.hide()
 
     def _show(self, understood: tuple[Study, Catalogue, str | None]) -> None:
         study, catalogue, view = understood
@@ -105,9 +108,9 @@ class ImportDialog(QDialog):
         for field in (self.features, self.aligner):
             field.setEnabled(study.has_photos)
         self._thumbnails.set_dataset(dataset)
-        firsts = catalogue.order[catalogue.sizes.cumsum() - catalogue.sizes]
-        shown = (firsts if len(firsts) >= FACES else catalogue.order)[:FACES]
-        for face, at in zip(self._faces, shown, strict=False):
+        spread = np.linspace(0, len(dataset) - 1, FACES).astype(int)
+        for face, at in zip(self._faces, catalogue.order[spread], strict=True):
+            face.show()
             face.set_rows(at, caption=dataset.identities[at])
         self.skipped.fill(["File", "Reason"], [(each.path, each.reason) for each in dataset.skipped])
         self._skipped_card.set_text(f"{counted(len(dataset.skipped), 'file')} skipped")

@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+import time
 
+import pytest
 from click.testing import CliRunner
 from PIL import Image
 
@@ -32,6 +34,22 @@ def test_a_screenshot_of_two_photos_needs_no_display(tmp_path):
     assert (result.returncode, result.stderr) == (0, "")
     with Image.open(tmp_path / "shot.png") as shot:
         assert shot.size == (1280, 720) and len(shot.convert("L").getcolors()) > 200  # it shows photos
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
+def test_ending_it_in_the_middle_of_a_job_leaves_no_process_and_no_draft(tmp_path):
+    env = os.environ | {"FACEPRIOR_CACHE": str(tmp_path), "QT_QPA_PLATFORM": "offscreen"}
+    command = [sys.executable, "-m", "faceprior_gui"]
+    with subprocess.Popen(
+        command, env=env, start_new_session=True, stderr=subprocess.PIPE, text=True
+    ) as window:
+        while window.poll() is None and not any(path.is_file() for path in tmp_path.rglob("*")):
+            time.sleep(0.05)  # until the sample's features are being cached
+        window.terminate()
+        assert "Traceback" not in window.communicate(timeout=120)[1]
+    assert window.returncode == 143 and not list(tmp_path.rglob(".*"))
+    with pytest.raises(ProcessLookupError):
+        os.killpg(window.pid, 0)
 
 
 def test_missing_x11_libraries_are_named_in_one_line(monkeypatch):

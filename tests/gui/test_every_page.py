@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QSlider, QTableView
 
 from faceprior_gui import theme
 from faceprior_gui.pages import PAGES
 from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import Picture
 
 pytestmark = pytest.mark.parametrize("name", PAGES)
 
@@ -56,3 +58,25 @@ def test_it_survives_a_small_dark_window_and_the_loss_of_its_photos(
     window.state.set_study(None)
     settle()
     assert not window.failures
+
+
+def test_tab_reaches_every_control(trained, settle, qtbot, name):
+    page = trained.show_page(name)
+    settle()
+    trained.activateWindow()
+    qtbot.waitUntil(trained.isActiveWindow)
+    reached = set()
+    for _ in range(80):
+        qtbot.keyClick(trained.focusWidget(), Qt.Key.Key_Tab)
+        reached.add(trained.focusWidget())
+    kinds = (QAbstractButton, QSlider, QComboBox, QTableView)
+    controls = [
+        each for kind in kinds for each in page.findChildren(kind) if each.isVisible() and each.isEnabled()
+    ]
+    for control in controls:
+        group = (
+            control.group().buttons()
+            if isinstance(control, QAbstractButton) and control.group()
+            else [control]
+        )
+        assert reached & set(group) or type(control) is Picture, control

@@ -78,6 +78,7 @@ class DataPage(Page):
             signal.connect(self._filter)
         self.tools.addWidget(self.condition)
         self.tools.addWidget(self.search)
+        self.condition.hide()
         self.grid, self.skipped, self.nothing = (
             FaceGrid(self.state),
             Table("Skipped files"),
@@ -104,6 +105,7 @@ class DataPage(Page):
     def refresh(self) -> None:
         dataset = self.state.dataset
         self._keep_up(dataset)
+        self.search.setEnabled(dataset is not None)
         if dataset is None:
             text = "Drop a folder of faces, an archive or a table here, or choose File ▸ Open."
             self.show_empty(text, ("Open the sample", self.state.training_wanted.emit))
@@ -124,6 +126,7 @@ class DataPage(Page):
             self._listing.cancel()
             self.grid.show_rows(np.arange(0))
             self.summary.set_text("")
+            self.condition.hide()
 
     def _keep_up(self, dataset: Dataset | None) -> None:
         """Start the catalogue and the audit of a dataset that lacks them."""

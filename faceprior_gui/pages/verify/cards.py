@@ -115,6 +115,7 @@ class EvidenceCard(PlotCard):
         super().__init__(
             "Evidence", hint, "", "", square=True, empty="Add two photos to see which regions count."
         )
+        self.plot.setMinimumWidth(130)
         self.plot.x_axis.hide()
         self.plot.y_axis.hide()
         self.plot.plotItem.layout.setContentsMargins(0, theme.TIGHT, 0, 0)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from faceprior_gui import theme
 from faceprior_gui.dialogs import ask_for_files
+from faceprior_gui.jobs import Failure, hub
 from faceprior_gui.pages.verify.work import Sight
 from faceprior_gui.shell.opening import kind_of
 from faceprior_gui.widgets import Card, EmptyState, IconButton, chip, row, set_tip
@@ -30,7 +31,7 @@ class DropZone(Card):
         super().__init__(title)
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(190)
+        self.setMinimumWidth(164)
         self.view = PhotoView()
         self.view.chosen.connect(self.face_chosen)
         self.empty = EmptyState(icon="image")
@@ -49,7 +50,7 @@ class DropZone(Card):
 
     def show_sight(self, sight: Sight | None, trained_on: bool) -> None:
         self._stack.setCurrentWidget(self.view if sight else self.empty)
-        self.seen.setVisible(trained_on)
+        self.seen.setVisible(trained_on and not (sight and sight.problem))
         self.caption.set_text(sight.shot.name if sight else "")
         if sight is None:
             self.view.show_photo(None)
@@ -72,7 +73,10 @@ class DropZone(Card):
             self.received.emit(paths)
 
     def paste(self) -> None:
-        self.received.emit(photos_in(QGuiApplication.clipboard().mimeData() or QMimeData()))
+        if photos := photos_in(QGuiApplication.clipboard().mimeData() or QMimeData()):
+            self.received.emit(photos)
+        else:
+            hub.failed.emit(Failure("The clipboard holds no photo. Copy a picture or its file first."))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
