@@ -79,7 +79,7 @@ def main() -> None:
     for name in options.sets:
         for features in options.features.split(","):
             dataset, table = load(name, features, options.extracted), defaultdict(list)
-            for seed in range(options.seeds):
+            for seed in range(1, options.seeds + 1):
                 for title, error in errors(name, dataset, seed, options).items():
                     table[title].append(100 * error)
             for title, values in table.items():

@@ -47,6 +47,7 @@ class JointBayesian(TunedModel):
             raise InputError(f"shrinkage must be from 0 to 1, not {self.shrinkage}.")
         key = ("covariances", self.update, self.n_iter, final)
         if key not in faces.memo:
+            yield Step(STAGE)
             faces.memo[key] = yield from self._em(Statistics.of(faces.X, faces.people), final)
         return faces.memo[key].shrunk(self.shrinkage)
 

@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from itertools import product
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -19,6 +20,7 @@ STAGE = "Choosing settings"
 DIMS = (8, 16, 32, 64, 100, 150, 200, 300, 400)
 MARGIN = 0.005  # the share of the error that a change must save
 
+T = TypeVar("T")
 Settings = dict[str, Any]
 Sweeps = dict[str, list[tuple[Any, float]]]
 
@@ -30,7 +32,7 @@ class Choice:
     values: Sequence[Any]
     start: Any
     patience: int = 1  # values in a row that may fail before a walk ends
-    last: bool = False  # tried only once the other settings are settled
+    rounds: Sequence[int] = (0, 1)  # those of the search's three in which it is tried
 
 
 @dataclass(eq=False, kw_only=True)
@@ -122,8 +124,10 @@ class TunedModel(PairModel):
         for fold in folds:
             yield Step(STAGE)
             faces, held = fold.prepare(self.front_settings)
+            yield Step(STAGE)
             yield from self._annotate(data, faces)
-            scorer = yield from relay(self._learn_for_trial(faces), lambda step: Step(STAGE))
+            scorer = yield from counted(self._learn_for_trial(faces), Step(STAGE))
+            yield Step(STAGE)
             scores.append(fold.scores(scorer, held))
         return scores
 
@@ -139,8 +143,13 @@ class TunedModel(PairModel):
         return self.clone(**self.settings_)
 
 
+def counted(steps: Steps[T], progress: Step) -> Steps[T]:
+    """The same work, with every step reported as `progress`."""
+    return relay(steps, lambda step: progress)
+
+
 class _Search:
-    """Coordinate descent on the held-out error, twice over the settings."""
+    """Coordinate descent on the held-out error."""
 
     def __init__(self, measure: Callable[[Settings], Steps[float]], start: Settings) -> None:
         self.measure, self.best = measure, start
@@ -149,10 +158,8 @@ class _Search:
 
     def run(self, choices: Mapping[str, Choice]) -> Steps[tuple[Settings, Sweeps]]:
         sweeps = {}
-        order = 2 * [name for name in choices if not choices[name].last]
-        for name in order + [name for name in choices if choices[name].last]:
-            choice = choices[name]
-            if len(choice.values) > 1:
+        for current, (name, choice) in product(range(3), choices.items()):
+            if current in choice.rounds and len(choice.values) > 1:
                 sweeps[name] = yield from self._sweep(name, choice)
         return self.best, sweeps
 

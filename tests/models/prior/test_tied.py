@@ -38,8 +38,12 @@ def fit():
     X, people, _ = posed_faces(30, d=4, gap=2.0)
     X -= X.mean(axis=0)
     faces = Prepared(X, people, np.arange(len(X)), np.zeros(len(X), bool))
-    start = run(TiedFit.start(faces, JointBayesian(shrinkage=0.2), plain_variation(X, people), 3, True))
-    return start.held_by(0.5, 10, 10).stepped().stepped(), X
+    start = run(
+        TiedFit.start(
+            faces, JointBayesian(shrinkage=0.2), plain_variation(X, people), 3, final=True, even=False
+        )
+    )
+    return run(run(start.held_by(0.5, 10, 10).stepped()).stepped()), X
 
 
 def pair_components(fit, a, b):
@@ -93,7 +97,7 @@ def test_identities_solve_each_persons_own_system(fit):
         evidence[members] += sums @ gain
     precisions = np.eye(4) + np.tensordot(tallies.counts, factors.precisions, 1)
     expected = np.linalg.solve(precisions, evidence[..., None])[..., 0]
-    np.testing.assert_allclose(factors.identities(tallies)[0], expected, atol=1e-6)
+    np.testing.assert_allclose(run(factors.identities(tallies))[0], expected, atol=1e-6)
 
 
 def test_component_means_do_not_absorb_who_is_in_them():

@@ -87,8 +87,8 @@ class LearnedPrior(TiedMixture):
         if self.n_components == 1 or width <= choices["dim"].start or count > FEW_FACES:
             remainders = remainders[:1]
         return choices | {
-            "region_weight": Choice(regions, 0.0, patience=2, last=True),
-            "remainder_weight": Choice(remainders, 0.0, patience=3, last=True),
+            "region_weight": Choice(regions, 0.0, patience=2, rounds=(2,)),
+            "remainder_weight": Choice(remainders, 0.0, patience=3, rounds=(2,)),
         }
 
     def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> Steps[list[Scores]]:

@@ -7,9 +7,11 @@ from typing import Self
 import numpy as np
 
 from faceprior.base.arrays import Array
+from faceprior.base.steps import Step, Steps
 from faceprior.models.covariances import Covariances, sums_by
 from faceprior.models.prior.tied_conditions import counts_by_component
 
+STAGE = "Tied prior EM"
 WEAKEST = 0.01  # the least ratio of B to W in a dimension of identity
 SOLVER_STEPS = 4
 
@@ -68,7 +70,7 @@ class Factors:
         """(L, r, r): P = AᵀW⁻¹A, what one face adds to the precision of h."""
         return self.loadings.mT @ self.gains
 
-    def identities(self, tallies: Tallies) -> tuple[Array, Array]:
+    def identities(self, tallies: Tallies) -> Steps[tuple[Array, Array]]:
         """Each person's posterior mean of h (P, r), and its covariance summed over each component's faces.
 
         The means solve (I + Σ n_l P_l) h = Σ b by conjugate gradients, for all people at once. The
@@ -81,17 +83,19 @@ class Factors:
         evidence = np.zeros_like(variances)
         for people, sums, gain in zip(tallies.members, tallies.sums, self.gains, strict=True):
             evidence[people] += sums @ (gain @ basis)
-        means = _conjugate_gradients(tallies, precisions, evidence, variances)
+        means = yield from _conjugate_gradients(tallies, precisions, evidence, variances)
         return means @ basis.T, basis * (counts.T @ variances)[:, None] @ basis.T
 
-    def em_step(self, tallies: Tallies, prior: Hyperprior) -> Self:
-        means, seconds = self.identities(tallies)
+    def em_step(self, tallies: Tallies, prior: Hyperprior) -> Steps[Self]:
+        means, seconds = yield from self.identities(tallies)
         crosses = np.empty_like(self.loadings)
         for component, (people, sums) in enumerate(zip(tallies.members, tallies.sums, strict=True)):
             weighted = means[people] * np.sqrt(tallies.counts[people, component])[:, None]
             seconds[component] += weighted.T @ weighted
             crosses[component] = sums.T @ means[people]
+        yield Step(STAGE)
         loadings = _posterior_loadings(seconds, crosses, prior)
+        yield Step(STAGE)
         explained = (crosses - loadings @ seconds / 2) @ loadings.mT
         residuals = tallies.scatters - explained - explained.mT
         return type(self)(loadings, _smoothed_noises(residuals, tallies.counts.sum(axis=0), prior))
@@ -101,6 +105,18 @@ def jb_loading(pooled: Covariances) -> Array:
     """A₀ (d, r), without the dimensions that hold next to no identity."""
     ratios = pooled.diagonal[0]
     return np.diag(np.sqrt(ratios))[:, : max(1, np.sum(ratios > WEAKEST))]
+
+
+def evened(X: Array, pooled: Covariances) -> Array:
+    """Faces rescaled so that bᵀ(I + 2P)⁻¹b, the strength of their evidence, is the same for all."""
+    ratios, basis, _ = pooled.diagonal
+    strengths = (X @ basis) ** 2 @ (ratios / (1 + 2 * ratios))
+    return X * gain_to(strengths, strengths.mean())[:, None]
+
+
+def gain_to(squares: Array, expected: float) -> Array:
+    """The factors that bring squared lengths to `expected`, bounded for lengths near 0."""
+    return np.sqrt((expected + 1e-12) / (squares + 1e-3 * expected + 1e-12))
 
 
 def component_means(X: Array, people: Array, components: Array, count: int, pooled: Covariances) -> Array:
@@ -114,11 +130,14 @@ def component_means(X: Array, people: Array, components: Array, count: int, pool
     return np.linalg.solve(normal, totals.T[..., None])[..., 0].T @ back
 
 
-def _conjugate_gradients(tallies: Tallies, precisions: Array, target: Array, preconditioner: Array) -> Array:
+def _conjugate_gradients(
+    tallies: Tallies, precisions: Array, target: Array, preconditioner: Array
+) -> Steps[Array]:
     solution, residual = np.zeros_like(target), target
     direction = residual * preconditioner
     size = np.vecdot(residual, direction) + 1e-30
     for _ in range(SOLVER_STEPS):
+        yield Step(STAGE)
         image = direction.copy()
         for people, counts, precision in zip(tallies.members, tallies.counts.T, precisions, strict=True):
             image[people] += counts[people, None] * (direction[people] @ precision)

@@ -7,17 +7,24 @@ from typing import Self
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.steps import Step, Steps, relay
+from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.models.covariances import Covariances
 from faceprior.models.frontend import Prepared
 from faceprior.models.joint_bayesian import JointBayesian
 from faceprior.models.prior.mixture import Gaussians, log_sum
 from faceprior.models.prior.tied_conditions import ConditionMixture, pair_weights
-from faceprior.models.prior.tied_em import Factors, Hyperprior, Tallies, component_means, jb_loading
+from faceprior.models.prior.tied_em import (
+    STAGE,
+    Factors,
+    Hyperprior,
+    Tallies,
+    component_means,
+    evened,
+    jb_loading,
+)
 from faceprior.models.prior.tied_scorer import TiedRatio
-
-STAGE = "Tied prior EM"
+from faceprior.models.tuning import counted
 
 
 @stored
@@ -51,18 +58,22 @@ class TiedFit:
 
     @classmethod
     def start(
-        cls, faces: Prepared, jb: JointBayesian, variation: Array, count: int, final: bool
+        cls, faces: Prepared, jb: JointBayesian, variation: Array, count: int, *, final: bool, even: bool
     ) -> Steps[Self]:
-        """JB about the means of `count` components. `held_by` sets the hyperprior."""
-        pooled = yield from relay(jb.covariances(faces, final=final), lambda step: Step(STAGE))
+        """JB about the means of `count` components. `even` first gives all faces one strength of identity."""
+        pooled = yield from counted(jb.covariances(faces, final=final), Step(STAGE))
+        yield Step(STAGE)
         conditions = ConditionMixture.fit(faces.X, variation, pooled.between, count, jb.random_state)
         components, count = conditions.assign(faces.X), len(conditions.gaussians.weights)
         means = np.zeros((1, faces.X.shape[1]))
         if count > 1:
             yield Step(STAGE)
             means = component_means(faces.X, faces.people, components, count, pooled)
-            faces = replace(faces, X=faces.X - means[components], memo={})
-            pooled = yield from relay(jb.covariances(faces, final=final), lambda step: Step(STAGE))
+        if count > 1 or even:
+            yield Step(STAGE)
+            X = faces.X - means[components]
+            faces = replace(faces, X=evened(X, pooled) if even else X, memo={})
+            pooled = yield from counted(jb.covariances(faces, final=final), Step(STAGE))
         basis = pooled.diagonal[1]
         yield Step(STAGE)
         tallies = Tallies.of(faces.X @ basis, faces.people, components, count)
@@ -73,11 +84,11 @@ class TiedFit:
     def held_by(self, length: float, tau: float, nu: float) -> Self:
         return replace(self, prior=replace(self.prior, kernel=self.conditions.kernel(length), tau=tau, nu=nu))
 
-    def stepped(self) -> Self:
+    def stepped(self) -> Steps[Self]:
         """After one more step. One component is JB already, and EM would only undo its shrinkage."""
         if len(self.means) == 1:
             return self
-        return replace(self, factors=self.factors.em_step(self.tallies, self.prior))
+        return replace(self, factors=(yield from self.factors.em_step(self.tallies, self.prior)))
 
     def scorer(self, rescale: float) -> TiedRatio:
         gains = (self.pooled.diagonal[1] @ self.factors.gains).astype(np.float32)

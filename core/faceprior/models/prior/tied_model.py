@@ -14,10 +14,11 @@ from faceprior.models.joint_bayesian import JointBayesian, tuned_joint_bayesian
 from faceprior.models.prior import linear
 from faceprior.models.prior.subspaces import LATENT_DIM, Subspaces, subspaces_of
 from faceprior.models.prior.tied_conditions import plain_variation, structured_variation
-from faceprior.models.prior.tied_fit import STAGE, TiedFit
+from faceprior.models.prior.tied_em import STAGE
+from faceprior.models.prior.tied_fit import TiedFit
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
-from faceprior.models.tuning import Choice, TunedModel
+from faceprior.models.tuning import Choice, TunedModel, counted
 
 CURVES = "Leaving sets out"
 SUBSPACES = ("mrd", "scatter", *linear.SUBSPACES)
@@ -66,10 +67,13 @@ class TiedMixture(TunedModel):
         inherited = jb.front_settings._asdict() | {"shrinkage": jb.shrinkage}
         strength = min(STRENGTHS, key=lambda value: abs(np.log(value / 12) - np.log(len(data.X)) / 2))
         can_vary_views = self.subspace == "mrd" and not data.conditions and len(data.X) <= FEW_FACES
+        rescales, dims = [0.0, 0.5, 1.0], (yield from super()._choices(data))["dim"].values
+        dims = [jb.dim, *(dim for dim in dims if dim > jb.dim)]  # rescaling makes more of them useful
+        if self.n_components == 1:
+            rescales, dims = rescales[:1], dims[:1]
         return {name: Choice((value,), value) for name, value in inherited.items()} | {
-            "rescale": Choice((0.0,), 0.0)
-            if self.n_components == 1
-            else Choice((0.0, 0.5, 1.0), 1.0, patience=2),
+            "dim": Choice(dims, jb.dim, rounds=(0,)),
+            "rescale": Choice(rescales, rescales[-1], patience=2, rounds=(0,)),
             "n_components": Choice((1, 2, 3, 4, 6, 8), 1, patience=2),
             "tau": Choice(STRENGTHS, strength),
             "nu": Choice(STRENGTHS, strength),
@@ -83,11 +87,13 @@ class TiedMixture(TunedModel):
         subspaces, X = (yield from self._subspaces(data)), faces.X
         if self.subspace in linear.SUBSPACES:
             X = linear.linear_subspace(self.subspace, X, faces.people, self.latent_dim).reconstruct(X)
+        yield Step(STAGE)
         variation = structured_variation(faces, subspaces, len(data.X)) if subspaces else None
         faces.memo[self._variation_key] = plain_variation(X, faces.people) if variation is None else variation
 
     def _learn(self, faces: Prepared) -> Steps[Scorer]:
         fit = yield from self._em((yield from self._start(faces, final=True)))
+        yield Step(STAGE, self.n_iter, self.n_iter)
         self.components_ = fit.components(faces)
         is_jb = len(fit.means) == 1 and not self.rescale
         return fit.pooled.scorer() if is_jb else fit.scorer(self.rescale or 0)
@@ -101,11 +107,13 @@ class TiedMixture(TunedModel):
         return replace(faces.memo[key], rescale=self.rescale)
 
     def _start(self, faces: Prepared, final: bool = False) -> Steps[TiedFit]:
-        key = (self._variation_key, self.shrinkage, self.n_components, self.random_state, final)
+        key = (self._variation_key, self.shrinkage, self.n_components, bool(self.rescale), final)
         if key not in faces.memo:
             jb = JointBayesian(shrinkage=self.shrinkage, random_state=self.random_state)
             variation = faces.memo[self._variation_key]
-            faces.memo[key] = yield from TiedFit.start(faces, jb, variation, self.n_components or 1, final)
+            faces.memo[key] = yield from TiedFit.start(
+                faces, jb, variation, self.n_components or 1, final=final, even=bool(self.rescale)
+            )
         return faces.memo[key]
 
     def _held(self, start: TiedFit) -> TiedFit:
@@ -115,8 +123,7 @@ class TiedMixture(TunedModel):
     def _em(self, start: TiedFit) -> Steps[TiedFit]:
         fit = self._held(start)
         for done in range(self.n_iter):
-            yield Step(STAGE, done, self.n_iter)
-            fit = fit.stepped()
+            fit = yield from counted(fit.stepped(), Step(STAGE, done, self.n_iter))
         return fit
 
     def _curves(self, data: TrainingSet, fold: Fold) -> Steps[None]:
@@ -126,10 +133,12 @@ class TiedMixture(TunedModel):
         fit = self._held((yield from self._start(faces)))
         seen, unseen = _matched_pairs(faces.X, faces.people), _matched_pairs(held, fold.held_people)
         for done in range(3 * self.n_iter + 1):
+            progress = Step(CURVES, done, 3 * self.n_iter)
             if done:
-                fit = fit.stepped()
-                yield Step(CURVES, done, 3 * self.n_iter)
+                fit = yield from counted(fit.stepped(), progress)
+            yield progress
             (plain, lso), (held_out, _) = fit.likelihoods(seen, unseen)
+            yield progress
             error = fold.error(fit.scorer(self.rescale or 0), held)
             values = {
                 "likelihood": plain,
@@ -137,7 +146,7 @@ class TiedMixture(TunedModel):
                 "held-out likelihood": held_out,
                 "held-out error": error,
             }
-            yield Step(CURVES, done, 3 * self.n_iter, values)
+            yield replace(progress, values=values)
 
     def _subspaces(self, data: TrainingSet) -> Steps[Subspaces | None]:
         """Each person's MRD reads their own faces alone, so that one run serves every fold."""

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.steps import Step, Steps, relay
+from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.models.frontend import FrontEnd, mirror_fidelity
 from faceprior.models.held_out import Fold, Scores
@@ -16,9 +16,10 @@ from faceprior.models.pca import Principal
 from faceprior.models.prior.tied_model import TiedMixture
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
+from faceprior.models.tuning import counted
 
 STAGE = "Regions"
-REGION_DIM = 150  # principal components of a region's model
+REGION_DIMS = (150, 200)  # a region's model has half the whole's dimensions, within these bounds
 REGION_SPACE = 256  # those in which its folds are made
 FAITHFUL = 0.9  # the least mirror fidelity at which a region may flip
 
@@ -82,7 +83,7 @@ def fit_regions(whole: TiedMixture, data: TrainingSet, count: int) -> Steps[list
     regions: list[Region] = []
     for start, stop, part in (yield from _parts(data, count)):
         model = yield from _model_of(part, whole)
-        yield from relay(model.fit_steps(part), lambda step: Step(STAGE, len(regions), count))
+        yield from counted(model.fit_steps(part), Step(STAGE, len(regions), count))
         regions.append(Region(start, stop, model.front_end_, model.scorer_))
     return regions
 
@@ -114,7 +115,7 @@ def _parts(data: TrainingSet, count: int) -> Steps[list[tuple[int, int, Training
         ):
             mirrored = None if data.mirrored is None else data.mirrored[:, start:stop]
             part = TrainingSet(data.X[:, start:stop], data.people, mirrored, max_dim=REGION_SPACE)
-            if (yield from part.principal(REGION_DIM)).axes.size:
+            if (yield from part.principal(REGION_SPACE)).axes.size:
                 parts.append((start, stop, part))
         data.memo["regions", count] = parts
     return data.memo["regions", count]
@@ -123,9 +124,10 @@ def _parts(data: TrainingSet, count: int) -> Steps[list[tuple[int, int, Training
 def _model_of(part: TrainingSet, whole: TiedMixture) -> Steps[TiedMixture]:
     """The whole's settings, for a region. One that does not hold its own mirror image cannot flip."""
     model = TiedMixture(**{field.name: getattr(whole, field.name) for field in fields(TiedMixture)})
-    model.set_params(dim=min(whole.front_settings.dim, REGION_DIM), subspace="scatter")
+    dim = whole.front_settings.dim
+    model.set_params(dim=min(dim, int(np.clip(dim // 2, *REGION_DIMS))), subspace="scatter")
     if whole.mirrors == "flip" and part.mirrored is not None:
-        space = yield from part.principal(REGION_DIM)
+        space = yield from part.principal(REGION_SPACE)
         if mirror_fidelity(space.coordinates[:, : model.dim]) < FAITHFUL:
             model.mirrors = "new"
     return model

@@ -10,6 +10,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.stored import stored
 from faceprior.models.prior.tied_conditions import ConditionMixture
+from faceprior.models.prior.tied_em import gain_to
 
 BLOCK = 1 << 21  # scores that are worked on at once
 
@@ -49,7 +50,7 @@ class TiedRatio:
         alone, alone_volume = self.posterior(component)
         expected = len(alone) - np.trace(alone)
         lengths = np.sum((evidence @ alone) ** 2, axis=1, keepdims=True)
-        evidence *= ((expected + 1e-12) / (lengths + 1e-3 * expected + 1e-12)) ** (self.rescale / 2)
+        evidence *= gain_to(lengths, expected) ** self.rescale
         partners = [self.posterior(component, other) for other in range(len(self.means))]
         own = [np.vecdot(evidence @ (both - alone), evidence) + volume / 2 for both, volume in partners]
         return (np.transpose(own) - alone_volume) / 2, evidence
