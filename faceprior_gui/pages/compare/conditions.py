@@ -9,7 +9,7 @@ from faceprior_gui.pages.inside.marks import Drawn, short
 from faceprior_gui.plots import PlotCard
 
 MAX_LABELLED = 8  # conditions, for a number in each cell
-LETTERS = 56  # that fit along the axis
+LETTER = 6  # pixels
 
 
 class ConditionsCard(PlotCard):
@@ -19,6 +19,8 @@ class ConditionsCard(PlotCard):
         super().__init__("", "A cell holds the pairs with one face of each kind. Lower is better.", "", "")
         self.plot.box.invertY()
         self._drawn = Drawn()
+        self._names: list[str] = []
+        self.plot.box.sigResized.connect(self._name_cells)
 
     def draw(self, evaluation: Evaluation, method: str) -> None:
         table = evaluation.assessments[method].by_condition
@@ -39,5 +41,10 @@ class ConditionsCard(PlotCard):
             for (y, x), eer in np.ndenumerate(eers):
                 tone = "on-accent" if eer > 0.6 * worst else "text"
                 plot.text(x, y, "–" if np.isnan(eer) else f"{eer:.1f}", tone, anchor=(0.5, 0.5))
-        plot.set_ticks([short(name, LETTERS // count) for name in names], [short(name) for name in names])
+        self._names = names
+        self._name_cells()
         plot.set_range((-0.5, count - 0.5), (-0.5, count - 0.5), padding=0)
+
+    def _name_cells(self) -> None:
+        letters = max(3, int(self.plot.box.width() / max(1, len(self._names)) / LETTER))
+        self.plot.set_ticks([short(name, letters) for name in self._names], list(map(short, self._names)))

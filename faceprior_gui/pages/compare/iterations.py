@@ -39,7 +39,10 @@ class IterationsCard(PlotCard):
         self.set_text(f"{figure.upper()} by iteration")
         judged = [each for each in subjects if each.model.held_out_ and each.method not in live]
         if not (judged or live):
-            too_few = "Too few people to leave any out. Train on more people to see this.", None
+            too_few = (
+                "These models keep no such curves. Train on more people, with one kind of feature.",
+                None,
+            )
             self.show_empty(*too_few if subjects else advice)
             return
         self.plot.erase()

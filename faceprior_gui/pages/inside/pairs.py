@@ -7,12 +7,13 @@ from PySide6.QtGui import QImage, QTransform
 
 from faceprior.base.arrays import Array
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.marks import signed
+from faceprior_gui.pages.inside.marks import short, signed
 from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
 from faceprior_gui.state import State
 from faceprior_gui.widgets import FaceView, IconButton, button
 
 SIDE = 62
+LETTERS = 12  # of names in a caption; its tooltip has the rest
 MIRROR = QTransform.fromScale(-1, 1)
 
 
@@ -77,5 +78,6 @@ class PairsCard(ShelfCard[PairView]):
 
     def _caption(self, place: int) -> str:
         assert self.state.dataset is not None
-        names = ", ".join(dict.fromkeys(self.state.dataset.identities[self.rows[place]].tolist()))
+        people = dict.fromkeys(self.state.dataset.identities[self.rows[place]].tolist())
+        names = ", ".join(short(name, LETTERS // len(people)) for name in people)
         return names if self._scores is None else f"{names}  {signed(self._scores[place])}"

@@ -96,7 +96,12 @@ class SectionedPage(Page):
     def refresh(self) -> None:
         self._offer_runs()
         self.stale.hide()
-        if self.prepare():
+        if not self.prepare():
+            return
+        if self.tabs.value not in self.built:  # building and drawing each get a turn of the event loop
+            self.section.hide()
+            self.invalidate()
+        else:
             section = self.section
             self._runs.setVisible(section.shows_two_runs and len(self.state.runs) > 1)
             for each in self.built.values():

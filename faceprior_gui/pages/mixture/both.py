@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt
 
+from faceprior.base.arrays import Array
 from faceprior.study.inside.mixtures import Mixture, marginal
 from faceprior.study.inside.subject import PRIORS, Subject
 from faceprior_gui import theme
@@ -13,7 +14,7 @@ from faceprior_gui.pages.inside.sections import Section
 from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
 from faceprior_gui.pages.mixture.mean_faces import MeanFaces
 from faceprior_gui.plots import PlotCard
-from faceprior_gui.plots.canvas import ellipse_outline
+from faceprior_gui.plots.canvas import Range, ellipse_outline
 from faceprior_gui.widgets import Choice, Segmented, button, column, row
 from faceprior_gui.widgets.basics import ElidedLabel
 
@@ -59,15 +60,13 @@ class BothSection(Section["MixturePage"]):
         is_single = len(mixtures["matched"].components) == 1
         self.reading.set_text(SINGLE if is_single and aspect == "coordinate" else READINGS[aspect])
         axes = [self.across.value, self.up.value]
-        outlines = [
-            ellipse_outline(*marginal(m.gaussians, n, axes)).T
-            for m in mixtures.values()
-            for n in m.heaviest_first
-        ]
-        everything = np.concatenate([*(mixture.points[:, axes] for mixture in mixtures.values()), *outlines])
+        outlines = {kind: _outlines(mixture, axes) for kind, mixture in mixtures.items()}
+        clouds = [mixture.points[:, axes] for mixture in mixtures.values()]
+        x, y = np.concatenate([*clouds, *(each.reshape(-1, 2) for each in outlines.values())]).T
         for kind, card in self.cards.items():
-            card.draw(subject, mixtures[kind], axes)
-            card.plot.set_range(padded(everything[:, 0], 0, 0), padded(everything[:, 1], 0, 0))
+            card.draw(
+                subject, mixtures[kind], axes, outlines[kind], (padded(x, 0.02, 0.02), padded(y, 0.02, 0.02))
+            )
 
     def _look_along(self, aspect: str) -> None:
         """The first such axis of the first face, against the same of the second."""
@@ -82,7 +81,7 @@ class MixtureCard(PlotCard):
     def __init__(self, page: "MixturePage", kind: str) -> None:
         hint = f"A point is two photos of {WHO[kind]}, and an ellipse a component. Click either."
         super().__init__("", hint, "First face", "Second face")
-        self.page, self.kind, self._drawn = page, kind, Drawn()
+        self.page, self.kind, self._drawn, self._shelf_drawn = page, kind, Drawn(), Drawn()
         self.faces = Shelf(self._mean_faces, SIDE)
         self.faces.setFixedHeight(self.faces.minimumHeight())
         self.faces.resized.connect(page.invalidate)
@@ -90,33 +89,42 @@ class MixtureCard(PlotCard):
         self.add_tool(button("See its pairs", self._open, "quiet"))
         self.plot.clicked.connect(self._pick)
 
-    def draw(self, subject: Subject, mixture: Mixture, axes: list[int]) -> None:
-        chosen, plot, state = self.page.chosen[self.kind], self.plot, self.page.state
+    def draw(
+        self,
+        subject: Subject,
+        mixture: Mixture,
+        axes: list[int],
+        outlines: Array,
+        ranges: tuple[Range, Range],
+    ) -> None:
+        chosen, state = self.page.chosen[self.kind], self.page.state
         self.faces.setVisible(not why_no_faces(state, from_file=subject.run is None))
-        if not self._drawn.changed(mixture, axes, chosen, state.pair, self.faces.capacity):
+        if self._shelf_drawn.changed(mixture, chosen, self.faces.capacity):
+            self._show_mean_faces(subject, mixture, chosen)
+        if not self._drawn.changed(mixture, axes, chosen, state.pair):
             return
         self.set_text(f"{PRIORS[subject.method]}: {self.kind} pairs")
         self._mixture, self._points = mixture, mixture.points[:MAX_POINTS, axes]
         self._rows = subject.dataset_rows(mixture.pairs.rows[:MAX_POINTS])
+        plot, inside = self.plot, mixture.assignment[:MAX_POINTS] == chosen
         plot.erase()
         plot.set_axes(*(mixture.axes[axis] for axis in axes))
-        inside, name = (
-            mixture.assignment[:MAX_POINTS] == chosen,
-            f"Component {mixture.components[chosen].name}",
-        )
-        cloud(plot, self._points[inside], self.kind, name).setZValue(1)
+        plot.set_range(*ranges)
+        cloud(
+            plot, self._points[inside], self.kind, f"Component {mixture.components[chosen].name}"
+        ).setZValue(1)
         if not inside.all():
             cloud(plot, self._points[~inside], "faint", "Other components")
-        for number, component in enumerate(mixture.components):
-            share = component.weight / mixture.gaussians.weights.max()
-            colour = theme.colour(self.kind, 1 if number == chosen else 0.25 + 0.45 * share)
-            outline = plot.ellipse(
-                *marginal(mixture.gaussians, number, axes), colour, width=2 if number == chosen else 1
-            )
-            rename(plot, outline, f"Outline of {component.name}")
-            outline.setZValue(2)
+        self._draw_outlines(outlines, theme.colour(self.kind, 0.4), 1, "Every outline")
+        self._draw_outlines(outlines[[chosen]], self.kind, 2, "Its outline")
         ring_pair(plot, self._points, self._rows, state.pair)
-        self._show_mean_faces(subject, mixture, chosen)
+
+    def _draw_outlines(self, outlines: Array, colour: theme.Colour, width: int, name: str) -> None:
+        """As one curve with gaps, which is far quicker than a curve for each."""
+        x, y = np.pad(outlines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+        item = self.plot.curve(x, y, colour, width=width)
+        item.setZValue(2)
+        rename(self.plot, item, name)
 
     def _show_mean_faces(self, subject: Subject, mixture: Mixture, chosen: int) -> None:
         self._shelved = mixture.heaviest_first[: self.faces.capacity]
@@ -147,3 +155,9 @@ class MixtureCard(PlotCard):
             self.page.choose(self.kind, int(self._mixture.assignment[index]))
             if self._rows is not None:
                 self.page.state.select_pair(*self._rows[index])
+
+
+def _outlines(mixture: Mixture, axes: list[int]) -> Array:
+    """(components, k, 2)."""
+    numbers = range(len(mixture.components))
+    return np.array([ellipse_outline(*marginal(mixture.gaussians, number, axes)).T for number in numbers])

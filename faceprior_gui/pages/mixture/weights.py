@@ -6,7 +6,7 @@ import numpy as np
 
 from faceprior.study.inside.mixtures import Mixture, faces_to_average, marginal, single_faces
 from faceprior.study.inside.subject import PRIORS, Subject
-from faceprior_gui.pages.inside.marks import Drawn, cloud, nearest, rename, ring
+from faceprior_gui.pages.inside.marks import Drawn, cloud, nearest, padded, rename, ring
 from faceprior_gui.pages.inside.sections import Section
 from faceprior_gui.pages.inside.shelf import Shelf, why_no_faces
 from faceprior_gui.pages.mixture.mean_faces import MeanFaces
@@ -57,10 +57,13 @@ class WeightsSection(Section["MixturePage"]):
         for group in np.unique(groups):
             name = f"Condition {group + 1}" if subject.method == "prior" else ""
             cloud(plot, self._points[groups == group], int(group), name)
+        if subject.method == "prior":
+            plot.set_range()
+            self._draw_conditions(subject)
+        else:  # at least the prior's ±1, since a dimension may be unused
+            plot.set_range(padded([*self._points[:, 0], -1, 1]), padded([*self._points[:, 1], -1, 1]))
         if self._rows is not None and (selected := self._rows == self.state.row).any():
             ring(plot, *self._points[selected].T)
-        if subject.method == "prior":
-            self._draw_conditions(subject)
 
     def _draw_conditions(self, subject: Subject) -> None:
         parts = subject.model.components_

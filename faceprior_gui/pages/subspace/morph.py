@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 
 from faceprior_gui.pages.inside.blending import blend
-from faceprior_gui.pages.inside.marks import Drawn, padded, short, signed
+from faceprior_gui.pages.inside.marks import Drawn, short, signed
 from faceprior_gui.pages.inside.shelf import ShelfCard, why_no_faces
 from faceprior_gui.pages.subspace.shown import Shown
 from faceprior_gui.state import State
@@ -38,7 +38,7 @@ class MorphCard(ShelfCard[Picture]):
         for q, (role, following) in enumerate(
             zip(shown.latents.roles(delta), shown.latents.followings, strict=True)
         ):
-            follows = f", follows {short(following.condition)}" if following else ""
+            follows = f" ({short(following.condition, 12)})" if following else ""
             options[q] = f"Dimension {q + 1}: {role.label}{follows}"
         self.dimension.set_options(options)
 
@@ -48,9 +48,8 @@ class MorphCard(ShelfCard[Picture]):
         row = shown.latents.central_row if row is None else row
         self._shown, self._row = shown, row
         if self._start.changed(shown, dimension, row):
-            values = shown.latents.points[:, dimension]
-            self.position.set_values(np.linspace(*padded(values, 0, 0), STOPS))
-            self.position.set_value(values[row])
+            self.position.set_values(np.linspace(*shown.latents.span(dimension), STOPS))
+            self.position.set_value(shown.latents.points[row, dimension])
         self.say(why_no_faces(self.state, from_file=shown.rows is None))
         is_new = self._person.changed(shown)
         for picture, (number, name) in zip(

@@ -54,10 +54,9 @@ class SubspacePage(PriorPage):
             )
             return False
         if self._listed.changed(subject.verifier):
-            is_first = self.person.count() == 0
             self.person.set_options({p: short(subject.name(p)) for p in subject.subspaces.people.tolist()})
-            if is_first:  # start with someone whose views share something
-                self.person.setCurrentIndex(int(np.argmax(shared_counts(subject.subspaces, DELTA) > 0)))
+            shares = shared_counts(subject.subspaces, DELTA) > 0  # the best start, if nobody is selected
+            self.person.setCurrentIndex(int(np.argmax(shares)))
         self.person.set_value(subject.person(self.state.person))
         self.note.setText(self._why_someone_else(subject))
         self.note.setVisible(bool(self.note.text()))

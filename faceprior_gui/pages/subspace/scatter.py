@@ -62,7 +62,7 @@ class ScatterCard(PlotCard):
         kept = self.view.currentText()
         self.view.set_options(shown.views)
         if kept not in shown.views.values():
-            self.view.set_value(list(shown.views)[(len(shown.views) - 1) // 2])
+            self.view.set_value(shown.latents.first_view)
         if is_first:
             self.up.set_value(1)
 
@@ -87,13 +87,14 @@ class ScatterCard(PlotCard):
         self._points = np.column_stack([x, y])
         plot.set_axes(f"Dimension {dimension + 1}", self.up.currentText())
         plot.set_ticks(y=_ticks(conditions[up]) if up in conditions else None)
-        plot.set_range(padded(x), padded(y, 0.07, 0.22), padding=0)
+        span = shown.latents.span
+        plot.set_range(padded(span(dimension)), padded(y if up in conditions else span(up), 0.07, 0.22), 0)
         self._draw_points(x, y, conditions.get(self.colour.value), view)
         self._record(shown, view)
         if selected is not None:
             ring(plot, x[selected], y[selected])
         self.marker = plot.line(x=0, colour="faint", on_drag=self.slid.emit)
-        self.marker.setBounds(padded(x, 0, 0))
+        self.marker.setBounds(span(dimension))
         self.marker.setZValue(-1)
         self.marker.setExportMode = self._hide_marker  # it belongs to the slider, not to the figure
         self._place_faces()

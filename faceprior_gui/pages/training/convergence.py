@@ -6,11 +6,11 @@ import numpy as np
 
 from faceprior.models import joint_bayesian
 from faceprior.study.inside.latents import bounds_by_step
-from faceprior.study.inside.subject import PRIORS, Subject
+from faceprior.study.inside.subject import PRIORS, History, Subject
 from faceprior_gui import theme
 from faceprior_gui.pages.inside.marks import Drawn, by_step, nearest, short
 from faceprior_gui.pages.inside.sections import Section
-from faceprior_gui.pages.training.curves import History, gains, lengths
+from faceprior_gui.pages.training.curves import gains, lengths
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.widgets import row
 
@@ -43,7 +43,7 @@ class ConvergenceSection(Section["TrainingPage"]):
             self._draw_bounds(subject, other)
         histories = {method: page.history(method) for method in UPDATES}
         grown = [lengths(history) for history in histories.values()]
-        if self._updates_drawn.changed(self.state.run, page.other_run, grown, self.state.training.running):
+        if self._updates_drawn.changed(page.subjects(), page.other_run, grown, self.state.training.running):
             self._draw_updates(histories)
 
     def _draw_bounds(self, subject: Subject | None, other: Subject | None) -> None:
@@ -77,7 +77,7 @@ class ConvergenceSection(Section["TrainingPage"]):
             other = self.page.other_subject(method)
             for history, is_earlier in (
                 (histories[method], False),
-                (other.model.history_ if other else {}, True),
+                (other.history if other else {}, True),
             ):
                 if values := history.get(joint_bayesian.STAGE, {}).get("log-likelihood"):
                     title = self.page.earlier(name) if is_earlier else name

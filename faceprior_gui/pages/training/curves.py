@@ -1,14 +1,13 @@
 """Drawing the curves that models record as they train."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from faceprior.study.inside.subject import Subject
+from faceprior.study.inside.subject import History, Subject
 from faceprior_gui.pages.inside.marks import dotted_curve
 from faceprior_gui.plots.canvas import Canvas
 
-History = Mapping[str, Mapping[str, Sequence[float]]]  # stage -> name -> curve
 SETTINGS = {
     "n_components": "Components, L",
     "n_views": "Views, c",

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from faceprior.models import tuning
-from faceprior.study.inside.subject import Subject
+from faceprior.study.inside.subject import History, Subject
 from faceprior_gui import theme
 from faceprior_gui.pages.inside.marks import Drawn, by_step
-from faceprior_gui.pages.training.curves import History, draw_search, lengths, titled
+from faceprior_gui.pages.training.curves import draw_search, lengths, titled
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.widgets import Choice, label
 
@@ -32,7 +32,7 @@ class HistoryCard(PlotCard):
 
     def draw(self, method: str, subject: Subject | None, newest: bool) -> None:
         """`subject` is None until the method is trained. `newest` turns to the stage that began last."""
-        history = subject.model.history_ if subject else self.page.history(method)
+        history = subject.history if subject else self.page.history(method)
         curves = [(stage, name) for stage in reversed(list(history)) for name in history[stage]]
         curves += [(TRIED, setting) for setting in (subject.searches if subject else ())]
         self.curve.set_options({(stage, name): f"{stage}: {titled(name)}" for stage, name in curves})
@@ -64,7 +64,7 @@ class HistoryCard(PlotCard):
         plot.set_ticks()
         plot.set_range()
         by_step(plot, history[stage][name], colour, method)
-        if other and (values := other.model.history_.get(stage, {}).get(name)):
+        if other and (values := other.history.get(stage, {}).get(name)):
             by_step(plot, values, colour, self.page.earlier(method), dashed=True)
 
 

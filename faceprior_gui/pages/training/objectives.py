@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from faceprior.models import tuning
 from faceprior.models.prior import published, tied_model
-from faceprior.study.inside.subject import PRIORS, Subject
+from faceprior.study.inside.subject import PRIORS, History, Subject
 from faceprior_gui.pages.inside.marks import Drawn, by_step
 from faceprior_gui.pages.inside.sections import Section
-from faceprior_gui.pages.training.curves import History, gains, lengths
+from faceprior_gui.pages.training.curves import gains, lengths
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.theme import Colour
 from faceprior_gui.widgets import Choice, Segmented, row
@@ -64,7 +64,7 @@ class ObjectivesSection(Section["TrainingPage"]):
         if subject is None and not is_live:
             page.show_empty(*page.how_to_get_prior("the prior's objectives"))
             return
-        history = page.history(method) if subject is None or is_live else subject.model.history_
+        history = page.history(method) if subject is None or is_live else subject.history
         other = page.other_subject(method) if subject and subject.run else None
         errors = {ERROR: "Held-out error"} if method == "prior" else {}
         self.measure.set_options({"value": "Value", "gain": "Gain", **errors})
@@ -73,7 +73,7 @@ class ObjectivesSection(Section["TrainingPage"]):
             subject, method, other, lengths(history), self.measure.value, self.pairs.value
         ):
             curves = self._curves(method, history)
-            earlier = self._curves(method, other.model.history_) if other else Curves({}, {})
+            earlier = self._curves(method, other.history) if other else Curves({}, {})
             self._draw_objectives(method, None if is_live else subject, curves, earlier)
             self._draw_kernel(method, None if is_live else subject, curves, earlier)
 
@@ -130,4 +130,4 @@ class ObjectivesSection(Section["TrainingPage"]):
 def _why_no_curves(subject: Subject | None) -> str:
     if subject is None:
         return "Training is under way. These curves begin in a moment."
-    return "This model left nobody out, so it has no such curves. Train on more people, with one feature."
+    return "This model left nobody out, so it has no such curves. Train on more people."

@@ -2,10 +2,9 @@
 
 from typing import ClassVar
 
-from faceprior.study.inside.subject import Subject
+from faceprior.study.inside.subject import History, of_first_feature
 from faceprior_gui.pages.inside.sections import PriorPage
 from faceprior_gui.pages.training.convergence import ConvergenceSection
-from faceprior_gui.pages.training.curves import History
 from faceprior_gui.pages.training.methods import MethodsSection
 from faceprior_gui.pages.training.objectives import ObjectivesSection
 from faceprior_gui.pages.training.sizes import SizesSection
@@ -42,10 +41,10 @@ class TrainingPage(PriorPage):
 
     def history(self, method: str) -> History:
         """The curves so far, or those of the run's model."""
-        run = self.state.run
         if self.is_live(method):
-            return self.state.live.get(method, {})
-        return Subject(run.verifiers[method]).model.history_ if run and method in run.verifiers else {}
+            return of_first_feature(self.state.live.get(method, {}))
+        subject = self.subjects().get(method)
+        return subject.history if subject else {}
 
     def prepare(self) -> bool:
         super().prepare()

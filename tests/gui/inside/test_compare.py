@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 from faceprior.base.steps import run
 from faceprior.study.inside.comparing import normal_deviates
+from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 
 RIVALS = ("jb", "bjb-constant", "bjb-confusion", "bjb-apac", "bjb-pow", "prior")
@@ -122,3 +123,16 @@ def test_the_sweep_over_dimension_runs_on_demand_and_is_saved(window, small_stud
         "32",
         "64",
     ]
+
+
+def test_pairs_without_a_face_are_errors_at_every_threshold(window, embeddings, user):
+    study = run(Study.of_data(embeddings))
+    found = np.arange(len(study.dataset)) % 6 > 0
+    study = replace(study, dataset=replace(study.dataset, found=found))
+    window.state.set_study(run(study.trained(Settings(methods=("cosine",)))))
+    section = user.visit("compare", "ROC and errors")
+    assert "without a face" in section.roc.hint.text()
+    (point,) = user.exported(section.roc, "Chosen point")
+    assert float(point["far"]) == pytest.approx(1 - (5 / 6) ** 2, abs=0.011)
+    assert float(point["vr"]) > 0
+    assert found[section.accepts.rows].all()

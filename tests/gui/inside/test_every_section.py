@@ -4,7 +4,9 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLabel, QSlider, QToolButton
 
 from faceprior.base.steps import run
 from faceprior.study.settings import Settings
@@ -12,6 +14,7 @@ from faceprior.study.study import Study
 from faceprior_gui import theme
 from faceprior_gui.pages.inside.pairs import PairsCard
 from faceprior_gui.plots import PlotCard
+from faceprior_gui.widgets import FaceView, Table
 
 PAGES = ("subspace", "mixture", "training", "compare")
 METHODS = ("jb", "bjb-pow", "prior", "prior-paper")
@@ -65,6 +68,21 @@ def test_a_prior_of_one_component_beside_the_run_before_it(window, small_study, 
 def test_every_section_fits_beside_the_settings(trained, user):
     user.click(trained.topbar.settings)
     tour(user)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_tab_reaches_every_control(trained, user, press, name):
+    page = trained.show_page(name)
+    for section in page.sections:
+        user.click(page.tabs.buttons[section])
+        kinds = (QComboBox, QSlider, QToolButton, FaceView, Table)
+        controls = {each for kind in kinds for each in page.findChildren(kind)}
+        press("Tab")
+        reached = set()
+        while trained.focusWidget() not in reached:
+            reached.add(trained.focusWidget())
+            QTest.keyClick(trained.focusWidget(), Qt.Key.Key_Tab)
+        assert {each for each in controls if each.isVisible() and each.isEnabled()} <= reached, section
 
 
 def test_features_without_photos(window, embeddings, user):

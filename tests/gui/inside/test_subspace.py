@@ -43,7 +43,7 @@ def test_find_the_dimension_that_is_tilt_and_export_the_figure(
 
     section = user.visit("subspace")
     options = [section.morph.dimension.itemText(q) for q in range(section.morph.dimension.count())]
-    tilt = next(q for q, text in enumerate(options) if text.endswith(": shared, follows tilt"))
+    tilt = next(q for q, text in enumerate(options) if text.endswith(": shared (tilt)"))
     user.click_at(section.weights, tilt, 0.7)
     assert f"dimension {tilt + 1} follows tilt" in section.scatter.title.text()
     assert section.scatter.colour.value == "tilt"

@@ -60,6 +60,12 @@ class PersonLatents:
         names = self.member.layout.view_names
         return {view: names[view] for view in np.argsort(Levels.of(np.array(names)).codes).tolist()}
 
+    @property
+    def first_view(self) -> int:
+        """The one to show first: of views that are numbers, such as angles, the middle one."""
+        is_ordered = Levels.of(np.array(self.member.layout.view_names)).ordered
+        return list(self.views)[len(self.views) // 2 if is_ordered else 0]
+
     @cached_property
     def conditions(self) -> dict[str, Levels]:
         """Those that differ from row to row."""
@@ -70,6 +76,11 @@ class PersonLatents:
     def central_row(self) -> int:
         """The row nearest the centre, as the views weigh the dimensions."""
         return int(np.argmin((self.points - self.points.mean(axis=0)) ** 2 @ self.relevance.sum(axis=0)))
+
+    def span(self, dimension: int) -> tuple[float, float]:
+        """At least the prior's ±1, so that the rounding along an unused dimension is not magnified."""
+        values = self.points[:, dimension]
+        return min(float(values.min()), -1.0), max(float(values.max()), 1.0)
 
     def roles(self, delta: float) -> list[Role]:
         return [Role(role) for role in segment(self.member.parameters.weights, delta)]

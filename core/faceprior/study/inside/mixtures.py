@@ -76,7 +76,11 @@ def commonest(subject: Subject, faces: Faces) -> str:
     names, counts = np.unique(subject.conditions(faces.rows)[column], return_counts=True)
     order = np.argsort(-counts, kind="stable")
     needed = np.searchsorted(np.cumsum(counts[order]), MOST * counts.sum()) + 1
-    return "/".join(names[np.sort(order[:needed])]) if needed <= 2 else "mixed"
+    if needed > 2:
+        return "mixed"
+    views = names[np.sort(order[:needed])].tolist()
+    endings = {view.rpartition("_")[2] for view in views}  # left_profile and right_profile are "profile"
+    return endings.pop() if len(endings) < len(views) else "/".join(views)
 
 
 def single_faces(subject: Subject) -> tuple[Array, Array, Array]:

@@ -1,5 +1,6 @@
 """A trained model, joined to the people and photos that it learned from."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -12,6 +13,9 @@ from faceprior.study.study import Run, Study
 from faceprior.study.verifier import Verifier
 
 PRIORS = {"prior": "Tied prior", "prior-paper": "Published prior"}
+_FIRST_FEATURE = ", feature 1"  # ends the name of a fused model's stage
+
+History = Mapping[str, Mapping[str, Sequence[float]]]  # stage -> name -> curve
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class Subject:
         return getattr(self.model, "settings_", {})
 
     @property
+    def history(self) -> History:
+        """A fused model records the search itself, and its parts only their last fit."""
+        return {**of_first_feature(self.verifier.model.history_), **self.model.history_}
+
+    @property
     def searches(self) -> dict[str, list[tuple[Any, float]]]:
         """Setting -> the values that the model tried, with their errors."""
         return getattr(self.model, "sweeps_", {})
@@ -69,3 +78,8 @@ class Subject:
         if self.dataset is None or rows is None:
             return {}
         return {name: column[rows] for name, column in self.dataset.conditions.items()}
+
+
+def of_first_feature(history: History) -> History:
+    """With the stages of a fused model's first feature named as an unfused model's are."""
+    return {stage.removesuffix(_FIRST_FEATURE): curves for stage, curves in history.items()}
