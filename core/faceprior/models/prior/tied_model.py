@@ -22,7 +22,7 @@ from faceprior.models.tuning import Choice, TunedModel, counted
 
 CURVES = "Leaving sets out"
 SUBSPACES = ("mrd", "scatter", *linear.SUBSPACES)
-FEW_FACES = 2500  # up to which the costlier choices are tried
+FEW_FACES = 2500  # up to which more views are tried, and past which more dimensions
 MAX_COMPONENTS = 20  # a step of EM costs their cube
 CURVE_PAIRS = 300
 STRENGTHS = (10.0, 30.0, 100.0, 300.0, 1000.0, 3000.0, 10_000.0, 30_000.0)
@@ -68,7 +68,7 @@ class TiedMixture(TunedModel):
         strength = min(STRENGTHS, key=lambda value: abs(np.log(value / 12) - np.log(len(data.X)) / 2))
         can_vary_views = self.subspace == "mrd" and not data.conditions and len(data.X) <= FEW_FACES
         rescales, dims = [0.0, 0.5, 1.0], (yield from super()._choices(data))["dim"].values
-        dims = [jb.dim, *(dim for dim in dims if dim > jb.dim)]  # rescaling makes more of them useful
+        dims = [jb.dim, *(dim for dim in dims if dim > jb.dim and len(data.X) > FEW_FACES)]
         if self.n_components == 1:
             rescales, dims = rescales[:1], dims[:1]
         return {name: Choice((value,), value) for name, value in inherited.items()} | {
