@@ -91,7 +91,8 @@ class Opener(QObject):
         if (study := self._state.study) is None:
             return
         source = Path(study.dataset.source)
-        ask = ask_for_folder if study.dataset.root == study.dataset.source else ask_for_files
+        was_file = source.suffix and not Path(study.dataset.root).is_relative_to(source)
+        ask = ask_for_files if was_file else ask_for_folder
         for path in ask(self._window, f"Where is {source.name} now?")[:1]:
             self._job.start(partial(study.relocated, path), self._use_relocated, title="Opening")
 
