@@ -45,7 +45,7 @@ class DimensionsCard(PlotCard):
         sweeps = evaluation.sweeps | (
             self._unfinished if self.sweep.running and self.sweep.run is run else {}
         )
-        if not self._drawn.changed(run, other, figure, obstacle, sweeps):
+        if not self._drawn.changed(run, other, figure, obstacle, sweeps, self.state.method):
             return
         self.set_text(hint=READING.format("Lower" if is_error(figure) else "Higher"))
         count = len(methods_to_sweep(run)) * len(dimensions_to_try(run))
@@ -64,8 +64,9 @@ class DimensionsCard(PlotCard):
             self.show_empty(offer, ("Run the sweep", self._start))
 
     def _draw_sweeps(self, sweeps: Sweeps, is_earlier: bool) -> None:
+        """The chosen method is drawn last, since curves may lie on each other."""
         figure = self.figure.value
-        for method, sweep in sweeps.items():
+        for method, sweep in sorted(sweeps.items(), key=lambda item: item[0] == self.state.method):
             points = {int(dim): 100 * found[figure].value for dim, found in sweep.items() if figure in found}
             name, colour = self.page.earlier(method) if is_earlier else method, theme.method_series(method)
             dotted_curve(self.plot, list(points), list(points.values()), colour, name, is_earlier)

@@ -41,6 +41,9 @@ class MixturePage(PriorPage):
         if self.subject is None:
             self.show_empty(*self.how_to_get_prior("what the prior believes"))
             return False
+        if self.subject.method == "prior" and self.subject.model.components_ is None:
+            self.show_empty("This model file keeps no record of its components. Train a prior to see some.")
+            return False
         if self._model.changed(self.subject.verifier):
             self.mixtures = {}
             self._job.start(partial(mixtures, self.subject), self._keep)

@@ -37,13 +37,14 @@ class WeightsCard(PlotCard):
 
     def __init__(self, on_delta: Callable[[float], object]) -> None:
         super().__init__(
-            "Weights by view and dimension",
+            "Weights by view",
             "A dimension is shared when the bars of all views pass δ: drag the line, or click a dimension.",
             "Latent dimension",
             "Relative weight",
         )
         self.delta, self._on_delta, self._drawn = delta_slider(on_delta), on_delta, Drawn()
         self.add_tool(self.delta)
+        self.title.setWordWrap(True)
         self.plot.clicked.connect(lambda x, y: self.picked.emit(round(x)))
 
     def draw(self, shown: Shown, dimension: int, delta: float) -> None:
@@ -63,6 +64,7 @@ class WeightsCard(PlotCard):
     def _draw_bars(self, shown: Shown, dimension: int) -> None:
         plot, weights, views = self.plot, shown.latents.relevance, shown.views
         places, width = np.arange(weights.shape[1]), GROUP / len(views)
+        self.set_text(f"{short(shown.name)}: weights by view")
         plot.erase()
         spot = pg.BarGraphItem(
             x=[dimension],

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from faceprior_gui.pages.training.page import TrainingPage
 
 TITLES = {"n_components": "How many components?", "n_views": "How many views?"}
-SEARCHED = "What the model tried for itself; lower is better. It stops when a step does not help."
+SEARCHED = "The values that the model tried for itself; lower is better."
 SWEPT = {
     "n_components": "The model fitted again at each L; lower is better. The test people have no say.",
     "n_views": "The model fitted again with images grouped by appearance into c views; lower is better.",
