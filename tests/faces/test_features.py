@@ -31,17 +31,18 @@ def sample(orl):
 
 
 def test_lbp_agrees_with_sampling_the_circle():
-    y, x = np.indices(NOISE.shape)
+    image = cv2.resize(NOISE, None, fx=3, fy=3)  # smooth enough to show every uniform pattern
+    y, x = np.indices(image.shape)
     angles = np.arange(8) * np.pi / 4
     circle = [(y - 2 * np.sin(angle), x + 2 * np.cos(angle)) for angle in angles]
-    gaps = np.array([map_coordinates(NOISE, at, float, order=1, mode="nearest") - NOISE for at in circle])
+    gaps = np.array([map_coordinates(image, at, float, order=1, mode="nearest") - image for at in circle])
     decided = (abs(gaps) > 0.2).all(axis=0)
     bits = gaps >= 0
     uniform = (bits != np.roll(bits, 1, axis=0)).sum(axis=0) <= 2
     expected = np.where(uniform, np.packbits(bits, axis=0)[0].astype(int), -1)[decided]
-    ours = binary_patterns(NOISE)[decided]
+    ours = binary_patterns(image)[decided]
     assert decided.mean() > 0.8
-    assert len(set(zip(ours, expected, strict=True))) == len(set(ours)) == len(set(expected)) > 50
+    assert len(set(zip(ours, expected, strict=True))) == len(set(ours)) == len(set(expected)) == 59
 
 
 def test_local_phase_agrees_with_the_fourier_transform():

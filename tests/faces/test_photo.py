@@ -14,6 +14,9 @@ from faceprior.faces.photo import read_photo
 
 pillow_heif.register_heif_opener()
 ORIENTATION = 0x0112
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::UserWarning", "ignore::RuntimeWarning"
+)  # Pillow's, on odd files
 
 
 def saved(image, kind, **options):
