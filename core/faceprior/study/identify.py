@@ -36,8 +36,8 @@ def identify(verifier: Verifier, probe: Portrait, study: Study, count: int = 5) 
     probe = probe.through(verifier.pipeline)
     gallery = yield from study.gallery(verifier)
     assert gallery.found is not None
-    faces = yield from embed(verifier.model, gallery, np.flatnonzero(gallery.found))
-    scores = verifier.model.compare_matrix(verifier.model.embed(probe.features), faces.vectors)[0]
+    faces = yield from embed(verifier.scorer, gallery, np.flatnonzero(gallery.found))
+    scores = verifier.scorer.compare_matrix(verifier.scorer.embed(probe.features), faces.vectors)[0]
     log10_lr = verifier.calibrated(scores, len(probe.face.doubts))
     ratios = np.bincount(faces.people, 10**log10_lr) / np.bincount(faces.people)  # each person's mean
     odds = ratios / len(ratios)

@@ -50,7 +50,7 @@ def score_pairs(verifier: Verifier, dataset: Dataset, pairs: Pairs) -> Steps[Arr
         described = yield from describe_photos(faces, verifier.pipeline)
         faces, doubts = replace(faces, features=described.features, found=described.found), described.doubts
     assert faces.found is not None
-    embedded = yield from embed(verifier.model, faces, np.arange(len(faces)))
+    embedded = yield from embed(verifier.scorer, faces, np.arange(len(faces)))
     places = np.searchsorted(named, rows)
     scored = np.flatnonzero(((rows >= 0) & faces.found[places]).all(axis=1))
     result = np.full(len(pairs), np.nan)
@@ -59,6 +59,6 @@ def score_pairs(verifier: Verifier, dataset: Dataset, pairs: Pairs) -> Steps[Arr
         block = scored[start : start + _BLOCK]
         a, b = (embedded.vectors[embedded.positions(side)] for side in places[block].T)
         result[block] = verifier.calibrated(
-            verifier.model.compare_pairs(a, b), doubts[places[block]].sum(axis=1)
+            verifier.scorer.compare_pairs(a, b), doubts[places[block]].sum(axis=1)
         )
     return result

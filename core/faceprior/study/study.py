@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from faceprior.study.settings import Settings
 from faceprior.study.training import calibrated, create_model, kept_rows, view_column
 from faceprior.study.verifier import Verifier
 from faceprior_resources import SAMPLE
+
+T = TypeVar("T")
 
 
 @stored
@@ -56,11 +58,15 @@ class Run:
     def adding(self, verifier: Verifier, results: Evaluation) -> Self:
         """This run with one more model, and that model's part of `results`."""
         method, held = verifier.method, self.evaluation or Evaluation(results.setup, {})
-        last = {name: figures for name, figures in results.last_iterations.items() if name == method}
+
+        def joined(own: dict[str, T], new: dict[str, T]) -> dict[str, T]:
+            return own | {name: part for name, part in new.items() if name == method}
+
         evaluation = replace(
             held,
-            assessments=held.assessments | {method: results.assessments[method]},
-            last_iterations=held.last_iterations | last,
+            assessments=joined(held.assessments, results.assessments),
+            sweeps=joined(held.sweeps, results.sweeps),
+            last_iterations=joined(held.last_iterations, results.last_iterations),
         )
         return replace(self, verifiers=self.verifiers | {method: verifier}, evaluation=evaluation)
 

@@ -11,6 +11,8 @@ from faceprior.base.stored import stored
 from faceprior.evaluation.calibration import Calibration
 from faceprior.faces.pipeline import Pipeline
 from faceprior.models.base import PairModel
+from faceprior.models.setting_guard import Guarded
+from faceprior.models.tuning import TunedModel
 from faceprior.study import storage
 from faceprior.study.portrait import Portrait
 from faceprior.study.verdict import Verdict
@@ -28,6 +30,15 @@ class Verifier:
     aligner: str | None
     dataset: str  # the name of the data that it learned from
     people: Array  # the identities that it was trained on
+    guard: Array | None = None  # the lines of a setting guard
+    calibrated_on: str | None = None  # where that is other data than `dataset`
+
+    @property
+    def scorer(self) -> PairModel:
+        """What gives the scores that the calibration reads."""
+        if self.guard is not None and isinstance(self.model, TunedModel):
+            return Guarded(self.model, self.guard)
+        return self.model
 
     @property
     def pipeline(self) -> Pipeline:
@@ -41,7 +52,8 @@ class Verifier:
     @property
     def reference(self) -> str:
         """The data that its calibration and error rates come from."""
-        return f"{self.calibration.people:,} people of {self.dataset} held out from training"
+        source = self.calibrated_on or self.dataset
+        return f"{self.calibration.people:,} people of {source} held out from training"
 
     def check_pipeline(self, features: str | None, aligner: str | None) -> None:
         """A model never runs on other features, or another alignment, than its own."""
@@ -53,7 +65,7 @@ class Verifier:
 
     def log10_lr(self, A: Array, B: Array, doubts: Array | int = 0) -> Array:
         """(n,) calibrated ratios for pairs of feature rows."""
-        return self.calibrated(self.model.score_pairs(A, B), doubts)
+        return self.calibrated(self.scorer.score_pairs(A, B), doubts)
 
     def calibrated(self, scores: Array, doubts: Array | int = 0) -> Array:
         return self.calibration.log10_lr(scores) * DOUBT_DISCOUNT**doubts
@@ -65,7 +77,7 @@ class Verifier:
 
     def judge(self, a: Array, b: Array, doubts: int = 0, notes: tuple[str, ...] = ()) -> Verdict:
         """The verdict on two rows of features, each (1, D)."""
-        score = self.model.score_pairs(a, b)
+        score = self.scorer.score_pairs(a, b)
         undiscounted = self.calibrated(score).item()
         return Verdict(
             self.calibrated(score, doubts).item(),

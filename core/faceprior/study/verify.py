@@ -8,9 +8,10 @@ from pathlib import Path
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Steps, run
 from faceprior.faces import networks
+from faceprior.faces.features import sface
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
-from faceprior.study.pipelines import choose_pipeline
+from faceprior.study.pipelines import choose_pipeline, pipeline_at_hand
 from faceprior.study.portrait import Portrait
 from faceprior.study.storage import MODEL_SUFFIX
 from faceprior.study.verdict import BOUND, Verdict
@@ -49,8 +50,10 @@ def verify_steps(
 ) -> Steps[Verdict]:
     """`verify`, with the steps of the first download."""
     with ThreadPoolExecutor(2) as pool:
+        if model is None and pipeline_at_hand(features, aligner).features == "sface" and networks.available():
+            pool.submit(sface.preload)
         photos = list(pool.map(read_photo, (a, b)))
-    verifier = yield from choose_verifier(model, features, aligner)
+        verifier = yield from choose_verifier(model, features, aligner)
     first = Portrait.of(photos[0], str(a), verifier.pipeline, faces[0])
     second = Portrait.of(photos[1], str(b), verifier.pipeline, faces[1])
     verdict = verifier.compare(first, second)
