@@ -31,7 +31,7 @@ class HogSuperVector(Kind):
 
     def draw(self, crop: Array) -> Array:
         """The gradients: hue is direction, and brightness is strength."""
-        down, across = np.gradient(grey(crop).astype(np.float32))
+        across, down = (cv2.Sobel(grey(crop), cv2.CV_32F, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
         strength, angle = cv2.cartToPolar(across, down, angleInDegrees=True)
         colours = np.dstack([angle / 2, np.full_like(angle, 160), np.minimum(10 * strength, 255)])
         return cv2.cvtColor(colours.astype(np.uint8), cv2.COLOR_HSV2RGB)
