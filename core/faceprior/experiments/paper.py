@@ -1,6 +1,6 @@
 """One function for each experiment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -39,7 +39,7 @@ def method_2(lab: Lab) -> Steps[list[Panel]]:
     return (yield from _choose(replace(lab, condition=None), sweeps))
 
 
-def _choose(lab: Lab, sweeps: dict[str, tuple[str, Sequence[int]]]) -> Steps[list[Panel]]:
+def _choose(lab: Lab, sweeps: Mapping[str, tuple[str, Sequence[int]]]) -> Steps[list[Panel]]:
     """Settle each setting in turn on validation people. The test people only show what that was worth."""
     train, test = lab.splits[0]
     validation = train[holdout_folds(lab.dataset.identities[train], seed=lab.seed)[0]]
@@ -56,7 +56,7 @@ def _choose(lab: Lab, sweeps: dict[str, tuple[str, Sequence[int]]]) -> Steps[lis
                     "validation": error((yield from lab.test(model, validation))),
                     "test": error((yield from lab.test(model, test))),
                 }
-            chosen[setting] = values[np.argmin([row["validation"].value for row in results.values()])]
+            chosen[setting] = min(values, key=lambda value: results[str(value)]["validation"].value)
             note = f"The validation people of the first fold choose {symbol} = {chosen[setting]}."
             panels.append(Panel(f"Choosing {symbol} for {method}", symbol, results, note))
     return panels

@@ -3,7 +3,6 @@
 Both take people of one shape, whose views are centred and have unit variance.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -96,7 +95,7 @@ class _Coordinates:
     def inverse_curvature(self, p: Parameters, widths: Array) -> Array:
         """Roughly the inverse Fisher information, which spans many orders of magnitude.
 
-        The latent points' is that of their Gaussians. The others have the right form, with trial factors.
+        The latent points' is that of their Gaussians. The others' factors were found by trial.
         """
         n, m = p.mean.shape[1], p.inducing.shape[1]
         blur = p.variance.mean(axis=1, keepdims=True)
@@ -130,10 +129,9 @@ def native(
     box = space.of(LOWEST), space.of(HIGHEST._replace(noise=np.array(max_noise)))
     tolerance = TOLERANCE * factors.shape[2] ** 2 * widths.sum()
     x = np.stack([space.of(start) for start in starts])
+    with_noise_held = partial(objective, noise_is_free=False)
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
-        x, held = ascend(
-            partial(objective, noise_is_free=False), x, box, min(HELD_STEPS, max_steps), tolerance
-        )
+        x, held = ascend(with_noise_held, x, box, min(HELD_STEPS, max_steps), tolerance)
         x, freed = ascend(objective, x, box, max_steps, tolerance)
     found = space.parameters(x)
     bounds, _ = SparseGP(found).bound(factors, widths)
@@ -162,7 +160,7 @@ def gpy_model(views: Views, p: Parameters) -> Any:
 
 
 def gpy(people: Sequence[Views], starts: Sequence[Parameters], max_steps: int, max_noise: float) -> list[Fit]:
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+    with np.errstate(all="ignore"):
         return [_fit_gpy(gpy_model(*both), max_steps, max_noise) for both in zip(people, starts, strict=True)]
 
 

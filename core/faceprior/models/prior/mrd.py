@@ -1,6 +1,6 @@
 """Manifold Relevance Determination: one latent space for several views (section 3.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,6 +14,8 @@ from faceprior.models.prior.bound import Parameters, SparseGP
 from faceprior.models.prior.engines import ENGINES, Views, factors_of, starting_point
 from faceprior.models.prior.segmentation import DELTA, Role, most_shared_first, segment
 from faceprior.models.training import checked_features
+
+RANGES = {"latent_dim": (1, 100), "n_inducing": (1, 200), "max_iter": (1, 100_000), "delta": (0, 1)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +74,7 @@ class MRD:
     def check_settings(self) -> None:
         if self.engine not in ENGINES:
             raise InputError(f"There is no MRD engine {self.engine!r}. Choose {' or '.join(ENGINES)}.")
-        if min(self.latent_dim, self.n_inducing, self.max_iter) < 1 or not 0 <= self.delta < 1:
-            raise InputError("MRD needs latent_dim, n_inducing and max_iter of 1 or more, and 0 ≤ delta < 1.")
+        check_ranges(self, RANGES)
 
     def fit_alike(self, people: Sequence[Views], max_noise: float = np.inf) -> list[Posterior]:
         """Independent fits of several people, whose views have the same shapes.
@@ -95,6 +96,13 @@ class MRD:
             Posterior(_ranked(p), history + log_jacobian)
             for (p, history), log_jacobian in zip(fits, log_jacobians, strict=True)
         ]
+
+
+def check_ranges(model: object, ranges: Mapping[str, tuple[int, int]]) -> None:
+    """Refuse a setting that lies outside its range. None passes."""
+    for name, (least, most) in ranges.items():
+        if (value := getattr(model, name)) is not None and not least <= value <= most:
+            raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
 
 
 def standardised(views: Views) -> tuple[Views, float]:

@@ -13,6 +13,7 @@ from faceprior.models.frontend import FrontEnd, Prepared
 from faceprior.models.joint_bayesian import BehindJointBayesian
 from faceprior.models.prior.lso import OBJECTIVES, GPMixture, Projection, maximise
 from faceprior.models.prior.mixture import Gaussians, MixtureRatio
+from faceprior.models.prior.mrd import check_ranges
 from faceprior.models.prior.pairs import Correspondences, Pairs, draw_pairs, shared_latents
 from faceprior.models.prior.reporting import Report, reported
 from faceprior.models.prior.segmentation import DELTA
@@ -26,7 +27,7 @@ DIM = 40  # a component's covariance comes from its few hundred pairs, which can
 PAIRS_PER_IMAGE = 3
 PAIRS_PER_COMPONENT = 600
 PAIRS, COMPONENTS = (600, 4800), (4, 8)  # the ranges of the default K and L
-MAX_PAIRS, MAX_COMPONENTS = 100_000, 100
+RANGES = {"n_components": (1, 100), "n_pairs": (2, 100_000), "dim": (1, MAX_DIM), "delta": (0, 1)}
 HELD_OUT_PAIRS = 500
 
 
@@ -73,15 +74,7 @@ class PublishedPrior(BehindJointBayesian):
     def _check(self) -> None:
         if self.objective not in OBJECTIVES:
             raise InputError(f"There is no objective {self.objective!r}. Choose {' or '.join(OBJECTIVES)}.")
-        limits = {
-            "n_components": (1, MAX_COMPONENTS),
-            "n_pairs": (2, MAX_PAIRS),
-            "dim": (1, MAX_DIM),
-            "delta": (0, 1),
-        }
-        for name, (least, most) in limits.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
+        check_ranges(self, RANGES)
 
     def prepare(self, data: TrainingSet) -> Steps[tuple[FrontEnd, Prepared]]:
         """Also learns `subspaces_`. Every face and mirror image is kept, since any may stand in a view."""
