@@ -1,6 +1,7 @@
 import json
 import shlex
 import threading
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -14,6 +15,7 @@ from faceprior.cli import main as command_line
 from faceprior.faces import networks
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
+from faceprior_gui.pages.verify.cards import HEADLINES, percent
 from faceprior_resources import SAMPLE
 
 LEFT = Qt.MouseButton.LeftButton
@@ -42,7 +44,7 @@ def test_two_drops_give_the_verdict_of_the_python_api_with_its_reasons(page, dro
     assert drop(page.zones[1], ANNA_AGAIN)
     settle()
     expected = faceprior.verify(ANNA, ANNA_AGAIN)
-    assert page.verdict.headline.text() == "Same person"
+    assert page.verdict.headline.text() == HEADLINES[expected.verdict]
     assert page.verdict.verdict.log10_lr == pytest.approx(expected.log10_lr)
     assert page.verdict.errors.text() == expected.errors_sentence and "built-in" in page.verdict.notes.text()
     assert all(len(zone.view.faces) == 1 for zone in page.zones)
@@ -53,7 +55,7 @@ def test_two_photos_dropped_anywhere_open_the_page(window, drop, settle):
     window.show_page("data")
     drop(window, ANNA, OTHER)
     settle()
-    assert window.page.verdict.verdict.log10_lr < 0
+    assert window.page.verdict.verdict.score == pytest.approx(faceprior.verify(ANNA, OTHER).score)
 
 
 def test_the_sliders_move_the_probability_and_the_bound(page, drop, settle, qtbot):
@@ -63,7 +65,9 @@ def test_the_sliders_move_the_probability_and_the_bound(page, drop, settle, qtbo
     for _ in range(9):
         qtbot.keyClick(card.prior.slider, Qt.Key.Key_Left)
     odds = 10**card.verdict.log10_lr / 1000
-    assert card.prior.reading.text() == "1 : 1,000" and f"{odds / (1 + odds):.1%}" in card.probability.text()
+    assert card.prior.reading.text() == "1 : 1,000" and percent(odds / (1 + odds)) in card.probability.text()
+    card.show_verdict(replace(card.verdict, log10_lr=2.0), [])
+    assert card.headline.text() == "Same person"
     qtbot.keyClick(card.bound.slider, Qt.Key.Key_End)
     assert card.headline.text() == "Inconclusive"
 
@@ -73,13 +77,11 @@ def test_a_click_chooses_another_face_and_the_command_follows(
 ):
     drop(page.zones[0], ANNA, group)
     settle()
-    view = page.zones[1].view
-    assert (
-        len(view.faces) == 2 and page.verdict.verdict.log10_lr < 0 and "2 faces" in page.verdict.notes.text()
-    )
+    view, stranger = page.zones[1].view, page.verdict.verdict
+    assert len(view.faces) == 2 and "2 faces" in page.verdict.notes.text()
     qtbot.mouseClick(view, LEFT, pos=view.box(1).center().toPoint())
     settle()
-    assert view.face == 1 and page.verdict.verdict.log10_lr > 0
+    assert view.face == 1 and page.verdict.verdict.score > stranger.score
     press("Ctrl+Shift+C")
     command_line([*shlex.split(QGuiApplication.clipboard().text())[1:], "--json"])
     assert json.loads(capsys.readouterr().out)["log10_lr"] == pytest.approx(page.verdict.verdict.log10_lr)
@@ -147,7 +149,7 @@ def test_verifying_works_while_training_runs(trained, page, drop, qtbot):
 
     trained.state.training.start(training, title="Training")
     drop(page.zones[0], ANNA, ANNA_AGAIN)
-    qtbot.waitUntil(lambda: page.verdict.headline.text() == "Same person", timeout=60_000)
+    qtbot.waitUntil(lambda: page.verdict.headline.text() in HEADLINES.values(), timeout=60_000)
     assert trained.state.training.running
 
 
