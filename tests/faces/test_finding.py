@@ -106,3 +106,8 @@ def test_a_profile_is_doubted(neural, shared):
     for pose, doubts in [("left_profile", ("strongly turned",)), ("left_3quarter", ())]:
         photo = read_photo(shared / "data" / "london" / "001" / f"001_neutral_{pose}.jpg")
         assert main_face("yunet", photo.pixels).doubts == doubts
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_strip_one_pixel_high_has_no_face(aligner):
+    assert Pipeline("lbp", aligner).find(Photo(np.zeros((1, 2250, 3), np.uint8))) == []

@@ -11,6 +11,7 @@ from faceprior.faces.networks import YUNET
 
 _CLOSE_UP = Frame(128, 128, MEAN_SHAPE, cv2.BORDER_CONSTANT)
 _FACE_HEIGHT = 88
+_LEAST_SIDE = 33  # on a thinner input OpenCV reports faces at random
 _SLIGHT_TILT, _MORE_LOOKS = 9, 4  # degrees, and how often a face tilted further is looked at again
 _MIDDLE = (_CLOSE_UP.width - 1) / 2
 
@@ -35,6 +36,8 @@ class YuNet:
         return [wide, View.of(wide.pixels, 96, margin=16).through(wide)]
 
     def guess(self, pixels: Array) -> list[Sighting]:
+        below, beside = (max(0, _LEAST_SIDE - side) for side in pixels.shape[:2])
+        pixels = cv2.copyMakeBorder(pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT)
         size = pixels.shape[1], pixels.shape[0]
         with (_fixed_size if size == (128, 128) else _any_size).borrow() as network:
             network.setInputSize(size)
