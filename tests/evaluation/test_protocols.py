@@ -15,8 +15,9 @@ from faceprior.evaluation import decisions, folds
 from faceprior.evaluation.metrics import Curve
 from faceprior.evaluation.protocols import assess, evaluate
 from faceprior.evaluation.splits import holdout_folds
-from faceprior.models.bootstrapping import BootstrappingJointBayesian
+from faceprior.models.bootstrapping import HELD_OUT_STAGE, BootstrappingJointBayesian
 from faceprior.models.cosine import Cosine
+from faceprior.models.fusion import FusedModel
 from faceprior.models.joint_bayesian import JointBayesian
 
 MODELS = {"cosine": Cosine(), "jb": JointBayesian.plain()}
@@ -222,3 +223,20 @@ def test_cancelling_stops_every_fold(faces):
         next(steps)
     steps.close()
     assert not fitting
+
+
+def test_lfw_keeps_the_curves_drawn_while_settings_were_chosen(small_lfw, tmp_path):
+    (tmp_path / "peopleDevTrain.txt").write_text("20\n" + "".join(f"P{i}\t4\n" for i in range(20)))
+    bjb = BootstrappingJointBayesian(n_iter=3)
+    evaluation = run(evaluate(small_lfw, {"bjb": bjb, "fused": FusedModel(Cosine(), (4, 4))}, "lfw"))
+    alone = bjb.fit(small_lfw.features[:80], small_lfw.identities[:80])
+    assert evaluation.assessments["bjb"].history[HELD_OUT_STAGE]["eer"] == alone.held_out_["eer"].tolist()
+    assert any("each fold chose theirs" in note for note in evaluation.setup.notes)
+
+
+def test_a_sweep_reaches_inside_a_fused_model_and_owns_up_to_dimensions_that_are_not_there(faces):
+    fused = {"jb": FusedModel(JointBayesian.plain(2), (4, 4))}
+    evaluation = run(evaluate(faces(), fused, trials=1, dims=(1, 2, 500)))
+    one, two, _ = (figures["auc"].value for figures in evaluation.sweeps["jb"].values())
+    assert one != two == evaluation.assessments["jb"].figures["auc"].value
+    assert any("at most 8 dimensions" in note for note in evaluation.setup.notes)

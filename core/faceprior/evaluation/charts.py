@@ -124,7 +124,7 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
             )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         yield finished(
-            axes, f"{stage}: {quantity}", "From the first fold's training people. A flat end has converged."
+            axes, f"{stage}: {quantity}", "From one fit, on training people alone. A flat end has converged."
         )
 
 

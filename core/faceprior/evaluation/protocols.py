@@ -9,7 +9,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Steps, about
+from faceprior.base.steps import Step, Steps, about, relay
 from faceprior.data.dataset import Dataset
 from faceprior.evaluation import decisions, plans
 from faceprior.evaluation.assessment import Assessment
@@ -21,10 +21,12 @@ from faceprior.evaluation.splits import FOLDS, check_condition, training_set
 from faceprior.evaluation.trials import HoldoutTrial, Outcome, Trial
 from faceprior.models.base import PairModel
 from faceprior.models.bootstrapping import BootstrappingJointBayesian
+from faceprior.models.fusion import FusedModel
 from faceprior.models.tuning import TunedModel
 
 T = TypeVar("T")
 Entry = tuple[str, str]  # a model's name, and its variant: ITSELF, LAST or a dimension of the sweep
+Curves = dict[str, dict[str, list[float]]]  # as in a model's `history_`
 ITSELF, LAST = "", "last"
 _COPIES = 6  # of its training features that a fold may hold, with its models' working arrays
 
@@ -58,8 +60,12 @@ def evaluate(
     plan = plans.plan(dataset, protocol, condition, seed, folds)
     plan = replace(plan, trials=plan.trials[:trials])
     entries = _entries(models, dims)
+    notes, curves = _dimension_notes(entries, plan), dict[str, Curves]()
     if len(plan.tuning_rows):
-        entries = yield from _settle(entries, dataset, plan.tuning_rows, condition)
+        entries, curves = yield from _settle(entries, dataset, plan.tuning_rows, condition)
+        if any(isinstance(model, FusedModel) for model in models.values()):
+            notes.append("Models fused over several features are the exception: each fold chose theirs.")
+    plan = replace(plan, notes=[*plan.notes, *notes])
 
     row_bytes = dataset.features[0].nbytes * (1 if dataset.mirrored is None else 2)
     done = yield from run_folds(
@@ -68,6 +74,8 @@ def evaluate(
         fold_bytes=_COPIES * row_bytes * len(plan.trials[0].train),
     )
     evaluation = yield from _gather(plan, condition, [fold.outcomes for fold in done])
+    for name, assessment in evaluation.assessments.items():
+        evaluation.assessments[name] = replace(assessment, history=curves.get(name, {}) | assessment.history)
     fitted = tuple(zip(plan.trials, (fold.fitted for fold in done), strict=True))
     return replace(evaluation, _fitted=fitted) if keep_models else evaluation
 
@@ -112,21 +120,48 @@ def _entries(models: Mapping[str, PairModel], dims: Sequence[int]) -> dict[Entry
     entries: dict[Entry, PairModel] = {}
     for name, model in models.items():
         entries[name, ITSELF] = model
-        if "dim" in model.get_params():
-            entries |= {(name, str(dim)): model.clone(dim=dim) for dim in sorted(set(dims))}
+        if "dim" in _inner(model).get_params():
+            entries |= {(name, str(dim)): _with_dim(model, dim) for dim in sorted(set(dims))}
     return entries
+
+
+def _inner(model: PairModel) -> PairModel:
+    """The method itself, where it is fused over several features."""
+    return model.model if isinstance(model, FusedModel) else model
+
+
+def _with_dim(model: PairModel, dim: int) -> PairModel:
+    changed = _inner(model).clone(dim=dim)
+    return model.clone(model=changed) if isinstance(model, FusedModel) else changed
+
+
+def _dimension_notes(entries: dict[Entry, PairModel], plan: Plan) -> list[str]:
+    trial = plan.trials[0]
+    assert trial.dataset.features is not None
+    copies = 1 if trial.dataset.mirrored is None else 2
+    most = min(trial.dataset.features.shape[1], copies * len(trial.train))
+    asked = max(_inner(model).get_params().get("dim") or 0 for model in entries.values())
+    note = f"The training faces span at most {most:,} dimensions. A larger number means all of them."
+    return [note] if asked > most else []
 
 
 def _settle(
     entries: dict[Entry, PairModel], dataset: Dataset, rows: Array, condition: str | None
-) -> Steps[dict[Entry, PairModel]]:
-    """The models with their settings chosen on `rows`, so that no fold has to search."""
-    data, settled = training_set(dataset, rows, condition), dict(entries)
-    for entry, model in entries.items():
+) -> Steps[tuple[dict[Entry, PairModel], dict[str, Curves]]]:
+    """The models with their settings chosen on `rows`, so that no fold has to search, and those curves."""
+    data, settled, curves = training_set(dataset, rows, condition), dict(entries), dict[str, Curves]()
+    for (name, variant), model in entries.items():
         if isinstance(model, TunedModel):
-            settings, _ = yield from _about(entry[0], model.choose_settings(data))
-            settled[entry] = model.clone(**settings)
-    return settled
+            record = partial(_record, {} if variant else curves.setdefault(name, {}))
+            settings, _ = yield from _about(name, relay(model.clone().choose_settings(data), record))
+            settled[name, variant] = model.clone(**settings)
+    return settled, curves
+
+
+def _record(curves: Curves, step: Step) -> Step:
+    for name, value in step.values.items():
+        curves.setdefault(step.stage, {}).setdefault(name, []).append(float(value))
+    return step
 
 
 def _run_fold(
