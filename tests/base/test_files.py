@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -30,3 +31,17 @@ def test_running_out_of_room_gives_one_line_and_loses_nothing(tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("study", "old")]
+
+
+def test_a_private_file_stays_private(tmp_path):
+    (tmp_path / "study").touch(0o600)
+    with replacing(tmp_path / "study") as draft:
+        draft.write_text("new")
+    assert (tmp_path / "study").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_pipe_or_device_is_never_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="a device or a pipe"), replacing(tmp_path / "pipe") as draft:
+        draft.write_text("new")
+    assert (tmp_path / "pipe").is_fifo()

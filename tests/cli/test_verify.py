@@ -52,6 +52,7 @@ def test_no_face_no_verdict(faceprior, tmp_path):
         ([A, B, "--features", "sface"], "FACEPRIOR_MODELS"),
         ([A, B, "--features", "pixels"], "No prior ships"),
         ([A, B, "--model", A], "not a FacePrior model"),
+        ([A, B, "--bound", "nan"], "not a number"),
         ([A, B, "--face-b", 2], "no face number 2"),
     ],
 )
@@ -98,3 +99,18 @@ def test_a_model_of_outside_features_scores_them_and_refuses_photos(faceprior, e
     assert matched > 0 > mismatched
     assert "cannot read photos" in faceprior("verify", A, B, "--model", model).refusal
     assert "No prior ships" in faceprior("score", embeddings, "--pairs", pairs, "-o", out).refusal
+
+
+def test_a_feature_file_discounts_a_doubtful_face_as_its_photo_does(faceprior, tmp_path):
+    (person := tmp_path / "faces/s04").mkdir(parents=True)
+    Image.linear_gradient("L").save(person / "0.png")
+    shutil.copy(A, person / "1.png")
+    Image.open(ALSO_A).reduce(3).save(person / "2.png")
+    pairs, file, out = tmp_path / "pairs.csv", tmp_path / "faces.npz", tmp_path / "out.csv"
+    pairs.write_text("a,b\ns04/1.png,s04/2.png\n")
+    (tmp_path / "faces/labels.csv").write_text("path,identity\n" + "".join(f"s04/{n}.png,x\n" for n in "012"))
+    assert "built-in" in faceprior("extract", tmp_path / "faces", "-o", file).err
+    assert faceprior("score", file, "--pairs", pairs, "-o", out).status == 0
+    verdict = package.verify(person / "1.png", person / "2.png")
+    assert "tiny" in verdict.notes[-1]
+    assert float(read_rows(out)[0]["log10_lr"]) == pytest.approx(verdict.log10_lr, abs=1e-4)

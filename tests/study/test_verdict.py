@@ -50,3 +50,13 @@ def test_the_user_can_choose_among_several_faces(tmp_path):
     other = faceprior.verify(tmp_path / "group.png", SAMPLE / "s08/01.png", faces=(1, 0))
     assert central.log10_lr < 0 < other.log10_lr
     assert any("2 faces" in note for note in central.notes)
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "rates", "wrong", "right"),
+    [(4.5, (0.001, 0.6), "two people", "one person"), (-2.8, (0.6, 0.001), "one person", "two people")],
+)
+def test_a_capped_verdict_gives_the_rates_of_its_strength_and_not_of_its_score(log10_lr, rates, wrong, right):
+    sentence = Verdict(log10_lr, 0, "jb", None, None, *rates, "LFW", capped=True).errors_sentence
+    assert f"1 in 1,000 of the pairs of {wrong} gave such strong evidence of {right}" in sentence
+    assert f"40% of the pairs of {right} did" in sentence

@@ -1,5 +1,7 @@
 """Spread independent tasks over the cores, or over a cluster that the user names."""
 
+import atexit
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +14,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _in_worker = ContextVar("in_worker", default=False)
+_running: list[object] = []  # the tasks under way in this process
+_LAST_WAIT = 10  # seconds
 
 
 def spread(task: Callable[[T], R], items: Iterable[T], *, threads: bool = False) -> Iterator[R]:
@@ -39,10 +43,20 @@ def spread(task: Callable[[T], R], items: Iterable[T], *, threads: bool = False)
 
 def _work(task: Callable[[T], R], item: T) -> R:
     token = _in_worker.set(True)
+    _running.append(token)
     try:
         return task(item)
     finally:
+        _running.remove(token)
         _in_worker.reset(token)
+
+
+@atexit.register
+def _let_tasks_end() -> None:
+    """joblib abandons its threads when work is cancelled. One still inside OpenCV would abort the exit."""
+    deadline = time.monotonic() + _LAST_WAIT
+    while _running and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 @contextmanager

@@ -3,15 +3,19 @@
 Each command imports what it needs when it runs, so that `--help` and `verify` start quickly.
 """
 
+import io
 import sys
 
 import click
 
 from faceprior.base.errors import InputError, explain
-from faceprior.cli import datasets, evaluate, experiment, models, verify
+from faceprior.cli import datasets, evaluate, experiment, models, output, verify
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    result_callback=output.print_notes,
+)
 @click.version_option(package_name="faceprior")
 def commands() -> None:
     """Bayesian face verification, for research and teaching and not for decisions about people.
@@ -36,6 +40,8 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command. A problem with the input is one line on standard error, and status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does with what it cannot encode
     try:
         return (
             commands.main(arguments, "faceprior", standalone_mode=False, obj=arguments or sys.argv[1:]) or 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from faceprior.base.errors import InputError
 from faceprior.cli import options
 from faceprior.cli.output import finish, note, print_json, print_table
 from faceprior.study.settings import Settings
@@ -56,6 +57,8 @@ def extract(data: str, identity: str | None, features: str | None, aligner: str 
     from faceprior.data.features import save_features
 
     options.spare(output, data)
+    if output.suffix.lower() != ".npz":
+        raise InputError(f"Features are written as .npz, and read by that suffix. Use {output.stem}.npz.")
     dataset = options.load_with_features(data, identity, Settings(features=features, aligner=aligner))
     save_features(dataset, output)
     note(f"Wrote the {dataset.feature_name or 'given'} features to {output}.")

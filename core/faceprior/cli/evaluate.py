@@ -64,12 +64,17 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Compare methods on people unseen in training."""
+    import logging
+
     from faceprior.evaluation import export, plans, protocols
     from faceprior.evaluation.report import write_report
     from faceprior.study.training import create_model, view_column
 
     for output in (report, *tables):
         options.spare(output, data)
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it talks of its own cache
+    if scores:
+        scores.mkdir(parents=True, exist_ok=True)
     dataset = options.load_with_features(
         data,
         identity,

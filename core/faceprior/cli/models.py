@@ -9,6 +9,7 @@ from faceprior.cli.output import finish, note, print_table
 from faceprior.faces.catalog import ALIGNERS, FEATURES
 from faceprior.models.registry import METHODS
 from faceprior.study.settings import Settings
+from faceprior.study.verdict import BOUND
 
 
 @click.command()
@@ -21,12 +22,18 @@ from faceprior.study.settings import Settings
 @options.scheduler
 def train(data: str, identity: str | None, method: str, output: Path, settings: Settings) -> None:
     """Train and calibrate a model, and write it to a file."""
+    from faceprior.evaluation.splits import holdout_folds
     from faceprior.study import training
 
     options.spare(output, data)
-    verifier = finish(training.train(options.load_with_features(data, identity, settings), method, settings))
+    dataset = options.load_with_features(
+        data, identity, settings, check=lambda photos: holdout_folds(photos.identities)
+    )
+    verifier = finish(training.train(dataset, method, settings))
     verifier.save(output)
     note(f"Wrote {method} to {output}, calibrated on {verifier.reference}.")
+    if abs(verifier.calibration.values).max() < BOUND:
+        note("They are too few for any verdict but 'inconclusive'. Train on nine people or more.")
 
 
 @click.command()

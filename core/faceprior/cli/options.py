@@ -1,6 +1,8 @@
 """Options that several commands share, and the dataset that they describe."""
 
 import functools
+import math
+import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import fields
@@ -10,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from faceprior.base.errors import InputError
+from faceprior.base.files import check_replaceable, typed_path
 from faceprior.base.workers import cluster
 from faceprior.cli.output import finish, note
 from faceprior.faces.catalog import ALIGNERS, BUILTIN_FEATURES, FEATURES
@@ -38,6 +41,15 @@ class Several(click.ParamType):
     ) -> tuple[Any, ...]:
         words = value.replace(",", " ").split() if isinstance(value, str) else value
         return tuple(self.each.convert(word, param, ctx) for word in words)
+
+
+class Between(click.FloatRange):
+    """A number in a range. click's own lets NaN through."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -78,7 +90,7 @@ _training = _together(
     click.option("--components", "n_components", type=COUNT, help="The prior's mixture components, L."),
     click.option("--views", "n_views", type=click.IntRange(min=2), help="MRD's views, c, without labels."),
     click.option("--latent-dim", type=COUNT, help="MRD's latent dimensions, Q."),
-    click.option("--delta", type=click.FloatRange(0, 1), help="The ARD threshold, δ."),
+    click.option("--delta", type=Between(0, 1), help="The ARD threshold, δ."),
     click.option("--engine", type=click.Choice(["native", "gpy"]), help="What fits MRD."),
     click.option("--form", type=click.Choice(["default", "printed"]), help="The form of BJB."),
 )
@@ -111,11 +123,12 @@ def writable(context: click.Context, option: click.Parameter, value: str | None)
     """Finds out before the work, and not after it, that a result has nowhere to go."""
     if value is None:
         return None
-    path = Path(value).expanduser()
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if not path.resolve().parent.is_dir():
+    check_replaceable(path := typed_path(value))
+    folder = path.resolve().parent
+    if not folder.is_dir():
         raise InputError(f"There is no folder {path.parent}. Create it, or write somewhere else.")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"The folder {folder} cannot be written. Write somewhere else.")
     return path
 
 
@@ -126,10 +139,18 @@ def output(metavar: str) -> Decorator:
 
 
 def spare(output: Path | None, *inputs: str | None) -> None:
-    """Refuse to write a result over the files that it is made from."""
-    for source in (Path(name).expanduser() for name in inputs if name):
-        if output and output.exists() and source.exists() and output.samefile(source):
-            raise InputError(f"{output} is also an input, and would be lost. Write to another file.")
+    """Refuse to write a result over the files that it is made from, or over any dataset's own files."""
+    from faceprior.data.loading import is_dataset_file
+
+    if output is None or not output.exists():
+        return
+    sources = (typed_path(name) for name in inputs if name)
+    if any(source.exists() and output.samefile(source) for source in sources):
+        raise InputError(f"{output} is also an input, and would be lost. Write to another file.")
+    if is_dataset_file(output):
+        raise InputError(
+            f"{output} is a photo or a dataset's list, and would be lost. Write to another file."
+        )
 
 
 def load(data: str, identity: str | None) -> "Dataset":
@@ -145,7 +166,7 @@ def load_with_features(
     check: Callable[["Dataset"], object] = lambda dataset: None,
 ) -> "Dataset":
     """The dataset as `settings` describe it. `check` can refuse it before the long work of extraction."""
-    from faceprior.study.pipelines import with_features
+    from faceprior.study.pipelines import FELL_BACK, fell_back, with_features
     from faceprior.study.training import kept_rows, view_column
 
     dataset = load(data, identity)
@@ -157,10 +178,12 @@ def load_with_features(
         dataset = dataset.subset(kept_rows(dataset, settings))
     view_column(dataset, settings)
     check(dataset)
+    has_photos = dataset.features is None
     dataset = finish(with_features(dataset, settings.features, settings.aligner))
+    if has_photos and fell_back(settings.features, settings.aligner):
+        note(FELL_BACK)
     if dataset.skipped:
-        first = dataset.skipped[0]
-        note(
-            f"Skipped {len(dataset.skipped):,} ('faceprior inspect' lists them). {first.path}: {first.reason}"
-        )
+        first, flag = dataset.skipped[0], f" --aligner {dataset.aligner}" if has_photos else ""
+        count = f"Skipped {len(dataset.skipped):,} ('faceprior inspect{flag}' lists them)"
+        note(f"{count}. {first.path}: {first.reason}")
     return dataset

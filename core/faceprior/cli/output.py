@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -13,12 +14,13 @@ if TYPE_CHECKING:
     from faceprior.evaluation.tables import ResultTable
 
 T = TypeVar("T")
+LOG_INTERVAL = 10  # seconds
 
 
 def finish(steps: Steps[T]) -> T:
-    """Do the work, with a progress bar on a terminal."""
+    """Do the work, with a progress bar on a terminal, and elsewhere a line now and then."""
     if not sys.stderr.isatty():
-        return run(steps)
+        return run(steps, _logger())
     from rich import progress
     from rich.console import Console
 
@@ -28,7 +30,7 @@ def finish(steps: Steps[T]) -> T:
     ) as bars:
 
         def show(step: Step) -> None:
-            title = f"{step.subject}: {step.stage}" if step.subject else step.stage
+            title = _title(step)
             if [task.description for task in bars.tasks] != [title]:
                 for task_id in bars.task_ids:
                     bars.remove_task(task_id)
@@ -38,8 +40,31 @@ def finish(steps: Steps[T]) -> T:
         return run(steps, show)
 
 
+def _logger() -> Callable[[Step], None]:
+    """Short work says nothing, so that a refusal is the only line."""
+    last = time.monotonic()
+
+    def log(step: Step) -> None:
+        nonlocal last
+        if time.monotonic() - last >= LOG_INTERVAL:
+            last = time.monotonic()
+            click.echo(_title(step) + (f", {step.done:,} of {step.total:,}" if step.total else ""), err=True)
+
+    return log
+
+
+def _title(step: Step) -> str:
+    return f"{step.subject}: {step.stage}" if step.subject else step.stage
+
+
 def note(text: str) -> None:
-    click.echo(text, err=True)
+    """Say something once the command has succeeded."""
+    click.get_current_context().meta.setdefault(__name__, []).append(text)
+
+
+def print_notes(result: object) -> None:
+    for text in click.get_current_context().meta.get(__name__, []):
+        click.echo(text, err=True)
 
 
 def print_json(value: Any) -> None:

@@ -18,7 +18,7 @@ from faceprior.study.verdict import BOUND, DISCLAIMER
 @click.option("--face-a", type=options.COUNT, default=1, help="The face in A; 1 is the large central one.")
 @click.option("--face-b", type=options.COUNT, default=1, help="The face in B.")
 @click.option(
-    "--bound", type=click.FloatRange(0, 100), default=BOUND, help="A smaller |log10 LR| is inconclusive."
+    "--bound", type=options.Between(0, 100), default=BOUND, help="A smaller |log10 LR| is inconclusive."
 )
 @options.as_json
 def verify(
@@ -40,7 +40,10 @@ def verify(
         print_json(verdict.summary())
         return
     click.secho(verdict.verdict, bold=True, nl=False)
-    click.echo(f"  (log10 LR {verdict.log10_lr:+.2f}, probability {verdict.probability:.4f} at even odds)")
+    places = max(4, math.ceil(abs(verdict.log10_lr)) + 1)  # so that it never rounds to 0 or 1
+    click.echo(
+        f"  (log10 LR {verdict.log10_lr:+.2f}, probability {verdict.probability:.{places}f} at even odds)"
+    )
     model_line = (
         f"Model: {verdict.method}, with {verdict.features} features and the aligner {verdict.aligner}."
     )
@@ -68,6 +71,7 @@ def score(
     """Write the log10 likelihood ratio of each listed pair."""
     from faceprior.data.pairs import load_pairs
     from faceprior.data.tables import write_csv
+    from faceprior.study.pipelines import FELL_BACK, fell_back
     from faceprior.study.scoring import people_known, score_pairs, verifier_for
 
     options.spare(output, data, pairs_file, model)
@@ -78,5 +82,9 @@ def score(
     cells = ["" if math.isnan(ratio) else ratio for ratio in ratios]
     write_csv(output, ["a", "b", "log10_lr"], zip(pairs.a, pairs.b, cells, strict=True))
     note(f"Wrote {len(cells):,} pairs to {output}; {cells.count(''):,} lack a face or an image.")
+    if verifier.features and dataset.features is not None and not dataset.feature_name:
+        note(f"{dataset.name} does not name its features. The scores hold only for {verifier.features}.")
+    if model is None and dataset.features is None and fell_back(features, aligner):
+        note(FELL_BACK)
     if known := people_known(verifier, dataset, pairs):
         note(f"The model was trained on {known:,} people of these names, so these scores are no test of it.")

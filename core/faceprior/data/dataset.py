@@ -36,6 +36,7 @@ class Dataset:
     feature_name: str | None = None  # None for features from elsewhere
     aligner: str | None = None
     origin: str | None = None  # for a feature file, the `source` that it was extracted from
+    _doubts: Array | None = None  # follows `features`, and like them stays out of study files
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -43,6 +44,11 @@ class Dataset:
     @property
     def name(self) -> str:
         return Path(self.source).name
+
+    @property
+    def doubts(self) -> Array:
+        """(n,) how many doubts there are about each face, such as that it is tiny."""
+        return np.zeros(len(self), int) if self._doubts is None else self._doubts
 
     def file(self, row: int) -> Path:
         return Path(self.root, self.paths[row])
@@ -61,6 +67,7 @@ class Dataset:
             features=pick(self.features),
             mirrored=pick(self.mirrored),
             found=pick(self.found),
+            _doubts=pick(self._doubts),
         )
 
     def view_column(self) -> str | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from faceprior.base.downloads import fetch
-from faceprior.base.files import data_folder
+from faceprior.base.files import data_folder, typed_path
 from faceprior.base.steps import Steps
 from faceprior.data.archives import unpack
 
@@ -20,7 +20,7 @@ DOWNLOADS = {
 
 def fetch_lfw(folder: str | Path | None = None) -> Steps[Path]:
     """Download LFW's original images and pair lists, unless they are there. Returns their folder."""
-    folder = Path(folder or data_folder() / "lfw").expanduser().resolve()
+    folder = typed_path(folder or data_folder() / "lfw").resolve()
     images = folder / "lfw-images"
     for name, (number, sha256) in DOWNLOADS.items():
         if name != ARCHIVE or not images.is_dir():

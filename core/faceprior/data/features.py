@@ -31,7 +31,7 @@ def save_features(dataset: Dataset, path: str | Path) -> None:
     assert dataset.features is not None and dataset.found is not None
     faces, lost = dataset if dataset.found.all() else dataset.subset(dataset.found), ~dataset.found
     conditions = {name: f"{name} (condition)" if name in _OWN_NAMES else name for name in dataset.conditions}
-    labels = _labels(dataset, conditions)
+    labels, doubted = _labels(dataset, conditions), np.flatnonzero(dataset.doubts)
     notes = {
         "format": FORMAT,
         "features": dataset.feature_name,
@@ -40,6 +40,7 @@ def save_features(dataset: Dataset, path: str | Path) -> None:
         "root": dataset.root,
         "conditions": conditions,
         "skipped": [[item.path, item.reason] for item in dataset.skipped],
+        "doubts": dict(zip(dataset.paths[doubted].tolist(), dataset.doubts[doubted].tolist(), strict=True)),
         "faceless_rows": np.flatnonzero(lost).tolist(),
         "faceless": {name: column[lost].tolist() for name, column in labels.items()},
     }
@@ -215,6 +216,7 @@ def _with_notes(dataset: Dataset, array: Array, identities: str) -> Dataset:
         def zeros(rows: Array | None) -> Array | None:
             return rows if rows is None or not len(places) else np.insert(rows, places, 0, axis=0)
 
+        paths, doubts = labels(dataset.paths, "paths"), notes.get("doubts", {})
         return replace(
             dataset,
             root=notes["root"],
@@ -222,12 +224,13 @@ def _with_notes(dataset: Dataset, array: Array, identities: str) -> Dataset:
             feature_name=notes["features"],
             aligner=notes["aligner"],
             skipped=(*(Skipped(*item) for item in notes["skipped"]), *dataset.skipped),
-            paths=labels(dataset.paths, "paths"),
+            paths=paths,
             identities=labels(dataset.identities, identities),
             conditions={names.get(n, n): labels(column, n) for n, column in dataset.conditions.items()},
             features=zeros(dataset.features),
             mirrored=zeros(dataset.mirrored),
             found=zeros(dataset.found),
+            _doubts=np.array([doubts.get(path, 0) for path in paths.tolist()], int) if doubts else None,
         )
     except InputError:
         raise

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from faceprior.base.errors import InputError
+from faceprior.base.files import typed_path
 from faceprior.base.steps import Step, Steps, run
 from faceprior.data import archives, features
 from faceprior.data.dataset import Dataset, Skipped
@@ -17,6 +18,7 @@ from faceprior.data.photos import is_clutter, list_files, why_no_photo
 from faceprior.data.tables import PATH, Table, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+LABEL_FILES = ("labels.csv", "labels.tsv")
 
 
 def load_dataset(path: str | Path, identity_column: str | None = None) -> Dataset:
@@ -29,7 +31,7 @@ def load_dataset(path: str | Path, identity_column: str | None = None) -> Datase
 
 def load_steps(path: str | Path, identity_column: str | None = None) -> Steps[Dataset]:
     """`load_dataset`, a step at a time."""
-    source = Path(path).expanduser().resolve()
+    source = typed_path(path).resolve()
     place = yield from _open(source)
     if isinstance(place, Table) and holds_features(place):
         dataset = yield from read_feature_table(place, identity_column)
@@ -47,7 +49,7 @@ def load_steps(path: str | Path, identity_column: str | None = None) -> Steps[Da
 
 def identity_choices(path: str | Path) -> list[str]:
     """The columns, arrays or folder levels that could name the people, for the user to choose from."""
-    place = run(_open(Path(path).expanduser().resolve()))
+    place = run(_open(typed_path(path).resolve()))
     if isinstance(place, Table):
         taken = {place.find(PATH), *(feature_columns(place) if holds_features(place) else ())}
         return [name for column, name in enumerate(place.header) if name and column not in taken]
@@ -55,6 +57,11 @@ def identity_choices(path: str | Path) -> list[str]:
         photos, _ = run(_find_photos(place))
         return list(name_columns(photos))
     return features.label_arrays(place)
+
+
+def is_dataset_file(path: Path) -> bool:
+    """Whether a file is a photo, a folder's table of labels or a protocol file."""
+    return path.name.lower() in LABEL_FILES or _is_protocol_file(path.name) or why_no_photo(path) is None
 
 
 def _open(source: Path) -> Steps[Path | Table]:
@@ -84,7 +91,7 @@ def _labels_in(folder: Path) -> Table | None:
     """The table of a folder, or of the one folder inside it."""
     entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
     for entry in entries:
-        if entry.name.lower() in ("labels.csv", "labels.tsv"):
+        if entry.name.lower() in LABEL_FILES:
             return read_table(entry)
     wraps = len(entries) == 1 and entries[0].is_dir() and not entries[0].is_symlink()
     return _labels_in(entries[0]) if wraps else None

@@ -108,6 +108,8 @@ def _rows(path: Path, delimiter: str) -> Generator[Row, None, None]:
 def read_lines(path: Path) -> Generator[str, None, None]:
     """The lines of a text file, with their ends."""
     try:
+        if path.is_fifo():
+            raise InputError(f"{path} is a pipe, which can be read only once. Save it as a file.")
         with path.open(encoding="utf-8-sig", newline="") as file:
             yield from file
     except UnicodeDecodeError:

@@ -15,6 +15,8 @@ from faceprior.faces.extraction import Extraction, extract
 from faceprior.faces.photo import read_content, read_photo
 from faceprior.faces.pipeline import Pipeline
 
+FELL_BACK = "The neural models are not available, so the built-in pipeline answered."
+
 
 def pipeline_at_hand(features: str | None = None, aligner: str | None = None) -> Pipeline:
     """Fill in what is not named: neural where the networks are here, else built in. Never downloads."""
@@ -30,6 +32,11 @@ def choose_pipeline(features: str | None = None, aligner: str | None = None) -> 
             if _filled(features, aligner, neural=False).neural:  # the user asked for a network by name
                 raise
     return pipeline_at_hand(features, aligner)
+
+
+def fell_back(features: str | None, aligner: str | None) -> bool:
+    """Whether the built-in pipeline stands in for a network that would have been the default."""
+    return None in (features, aligner) and not networks.available()
 
 
 def _filled(features: str | None, aligner: str | None, neural: bool) -> Pipeline:
@@ -52,6 +59,7 @@ def with_features(dataset: Dataset, features: str | None, aligner: str | None) -
         mirrored=faces.mirrored,
         feature_name=pipeline.features,
         aligner=pipeline.aligner,
+        _doubts=faces.doubts,
     )
 
 

@@ -44,14 +44,14 @@ def score_pairs(verifier: Verifier, dataset: Dataset, pairs: Pairs) -> Steps[Arr
     """log10 LR for each pair, and NaN where a face was not found. Only the photos named are read."""
     rows = np.column_stack([pairs.rows_a, pairs.rows_b])
     named = np.unique(rows[rows >= 0])
-    faces, doubts = dataset.subset(named), np.zeros(len(named), int)
+    faces = dataset.subset(named)
     verifier.check_pipeline(faces.feature_name, faces.aligner)
     if faces.features is None:
         described = yield from describe_photos(faces, verifier.pipeline)
-        faces, doubts = replace(faces, features=described.features, found=described.found), described.doubts
+        faces = replace(faces, features=described.features, found=described.found, _doubts=described.doubts)
     assert faces.found is not None
     embedded = yield from embed(verifier.scorer, faces, np.arange(len(faces)))
-    places = np.searchsorted(named, rows)
+    places, doubts = np.searchsorted(named, rows), faces.doubts
     scored = np.flatnonzero(((rows >= 0) & faces.found[places]).all(axis=1))
     result = np.full(len(pairs), np.nan)
     for start in range(0, len(scored), _BLOCK):

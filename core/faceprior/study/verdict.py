@@ -57,7 +57,14 @@ class Verdict:
 
     @property
     def errors_sentence(self) -> str:
-        """How often such a score misleads."""
+        """How often such a score misleads. All scores past the cap count as equally strong."""
+        if self.capped:
+            errors = [(self.false_accept_rate, "two people"), (self.false_reject_rate, "one person")]
+            (misled, wrong), (missed, right) = errors if self.log10_lr > 0 else errors[::-1]
+            return (
+                f"On {self.reference}, {_share(misled)} of the pairs of {wrong} gave such strong evidence "
+                f"of {right}, and {_share(1 - missed)} of the pairs of {right} did."
+            )
         return (
             f"On {self.reference}, {_share(self.false_accept_rate)} of the pairs of two people scored "
             f"this high, and {_share(self.false_reject_rate)} of the pairs of one person scored lower."

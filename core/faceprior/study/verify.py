@@ -11,7 +11,7 @@ from faceprior.faces import networks
 from faceprior.faces.features import sface
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
-from faceprior.study.pipelines import choose_pipeline, pipeline_at_hand
+from faceprior.study.pipelines import FELL_BACK, choose_pipeline, fell_back, pipeline_at_hand
 from faceprior.study.portrait import Portrait
 from faceprior.study.storage import MODEL_SUFFIX
 from faceprior.study.verdict import BOUND, Verdict
@@ -57,8 +57,7 @@ def verify_steps(
     first = Portrait.of(photos[0], str(a), verifier.pipeline, faces[0])
     second = Portrait.of(photos[1], str(b), verifier.pipeline, faces[1])
     verdict = verifier.compare(first, second)
-    fell_back = model is None and None in (features, aligner) and not networks.available()
-    notes = ["The neural models are not available, so the built-in pipeline answered."] if fell_back else []
+    notes = [FELL_BACK] if model is None and fell_back(features, aligner) else []
     return replace(verdict, bound=bound, notes=(*notes, *verdict.notes))
 
 
@@ -78,9 +77,10 @@ def choose_verifier(model: Model | None, features: str | None, aligner: str | No
 @cache
 def shipped_prior(pipeline: Pipeline) -> Verifier:
     if not (path := shipped_path(pipeline)).is_file():
+        shipped = sorted(" with ".join(file.stem.rsplit("-", 1)) for file in PRIORS.glob(f"*{MODEL_SUFFIX}"))
         raise InputError(
-            f"No prior ships for {pipeline.features} features with the aligner {pipeline.aligner}. "
-            "Make one with 'faceprior train' and pass it with --model."
+            f"No prior ships for {pipeline.features} features with the aligner {pipeline.aligner}, only for "
+            f"{', '.join(shipped)}. Choose one of those, or pass --model a file from 'faceprior train'."
         )
     return load_model(path)
 

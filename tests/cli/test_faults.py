@@ -1,0 +1,117 @@
+"""What the commands do when the machine, the terminal or the user gets in the way."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pytest
+
+from faceprior.cli import output
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")
+PIXELS = ["--features", "pixels", "--aligner", "none"]
+
+
+def process(*arguments, setup="", **environment):
+    """The command in a process of its own, which first runs `setup`."""
+    code = f"import sys\n{setup}\nfrom faceprior.cli import main\nsys.exit(main())"
+    environment = os.environ | {name: str(value) for name, value in environment.items()}
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+
+
+def signal_at_photo(number, name):
+    """Set-up that signals the process from inside that photo's work, and says when the work ends."""
+    return f"""
+import itertools, os, signal, time
+from faceprior.faces import extraction
+signal.signal(signal.SIGINT, signal.default_int_handler)
+entry, count = extraction._entry, itertools.count(1)
+def signalling(*arguments):
+    if next(count) == {number}:
+        time.sleep(0.3)
+        os.kill(os.getpid(), signal.{name})
+        time.sleep(0.5)
+        print("ended")
+    return entry(*arguments)
+extraction._entry = signalling
+"""
+
+
+@posix
+def test_a_killed_extraction_resumes_and_gives_the_same_features(faceprior, few_people, tmp_path):
+    command, cache = ["extract", few_people, *PIXELS, "-o", tmp_path / "resumed.npz"], tmp_path / "cache"
+    killed = process(*command, setup=signal_at_photo(40, "SIGKILL"), FACEPRIOR_CACHE=cache)
+    assert killed.returncode == -signal.SIGKILL and list(tmp_path.iterdir()) == [cache]
+    # It would be killed again if it described all 72 photos.
+    assert process(*command, setup=signal_at_photo(60, "SIGKILL"), FACEPRIOR_CACHE=cache).returncode == 0
+    faceprior("extract", few_people, *PIXELS, "-o", tmp_path / "whole.npz")
+    with np.load(tmp_path / "resumed.npz") as resumed, np.load(tmp_path / "whole.npz") as whole:
+        assert np.array_equal(resumed["features"], whole["features"])
+
+
+@posix
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs worker threads")
+def test_ctrl_c_exits_quietly_once_the_workers_have_stopped(few_people, tmp_path):
+    command = ["extract", few_people, *PIXELS, "-o", tmp_path / "x.npz"]
+    stopped = process(*command, setup=signal_at_photo(5, "SIGINT"), FACEPRIOR_CACHE=tmp_path / "cache")
+    assert (stopped.returncode, stopped.stdout.strip(), stopped.stderr.strip()) == (130, "ended", "")
+
+
+@posix
+def test_a_home_that_cannot_be_written_changes_nothing(few_people, tmp_path):
+    (home := tmp_path / "home").write_text("a file, which even root cannot write into")
+    unset = dict.fromkeys(["FACEPRIOR_CACHE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR"], "")
+    options = ["--method", "cosine", "--trials", 1, "--report", tmp_path / "report.html"]
+    done = process("evaluate", few_people, *PIXELS, *options, HOME=home, **unset)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (tmp_path / "report.html").exists()
+
+
+def test_text_that_the_output_cannot_encode_is_escaped():
+    done = process("train", "--help", PYTHONIOENCODING="cp1252")
+    assert done.returncode == 0 and r"\u03b4" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["s04/01.png", "labels.csv"])
+def test_no_result_is_written_over_a_datasets_files(faceprior, few_people, tmp_path, name):
+    data = shutil.copytree(few_people, tmp_path / "faces")
+    rows = (f"{photo.relative_to(data)},{photo.parent.name}\n" for photo in data.glob("*/*.png"))
+    (data / "labels.csv").write_text("path,identity\n" + "".join(rows))
+    before = (data / name).read_bytes()
+    assert "would be lost" in faceprior("train", data, "--method", "cosine", "-o", data / name).refusal
+    assert (data / name).read_bytes() == before
+
+
+def test_features_are_written_only_under_a_name_that_can_be_read(faceprior, few_people, tmp_path):
+    assert "faces.npz" in faceprior("extract", few_people, "-o", tmp_path / "faces.csv").refusal
+
+
+def test_a_name_that_starts_with_a_tilde_is_a_name(faceprior):
+    assert "does not exist" in faceprior("inspect", "~$labels.csv").refusal
+
+
+@posix
+def test_pairs_from_a_pipe_are_refused(faceprior, embeddings, tmp_path):
+    os.mkfifo(pairs := tmp_path / "pairs")
+    assert "is a pipe" in faceprior("score", embeddings, "--pairs", pairs, "-o", tmp_path / "o.csv").refusal
+
+
+def test_notes_come_with_a_result_and_never_with_a_refusal(faceprior, tmp_path):
+    features, file = np.random.default_rng(0).normal(size=(18, 5)), tmp_path / "six.npz"
+    features[0, 0] = np.nan
+    np.savez(file, features=features, identities=np.repeat(range(6), 3))
+    notes = faceprior("train", file, "--method", "jb", "-o", tmp_path / "model").err
+    assert "Skipped 1" in notes and "too few for any verdict" in notes
+    assert "not 500" in faceprior("train", file, "--components", 500, "-o", tmp_path / "model").refusal
+
+
+def test_only_long_work_is_logged_where_there_is_no_terminal(faceprior, few_people, monkeypatch):
+    monkeypatch.setattr(output, "LOG_INTERVAL", 3600)
+    assert faceprior("inspect", few_people).err == ""
+    monkeypatch.setattr(output, "LOG_INTERVAL", 0)
+    assert "Reading photos, 71 of 72" in faceprior("inspect", few_people).err
