@@ -85,7 +85,8 @@ def test_score_agrees_with_verify_and_leaves_a_gap_where_there_is_no_face(facepr
         assert float(row["log10_lr"]) == pytest.approx(
             package.verify(A, other, model=model).log10_lr, abs=1e-4
         )
-    assert "trained on 2 people" in outcome.err
+    assert "trained on 2 of these people" in outcome.err
+    assert "Left 2 of 4 empty" in outcome.err and "s04/sky.png" in outcome.err
     assert "trained with lbp" in faceprior("verify", A, B, "--model", model, "--features", "pixels").refusal
     assert "would be lost" in faceprior("score", data, "--pairs", pairs, "-o", pairs).refusal
 

@@ -81,10 +81,16 @@ def score(
     ratios = finish(score_pairs(verifier, dataset, pairs)).tolist()
     cells = ["" if math.isnan(ratio) else ratio for ratio in ratios]
     write_csv(output, ["a", "b", "log10_lr"], zip(pairs.a, pairs.b, cells, strict=True))
-    note(f"Wrote {len(cells):,} pairs to {output}; {cells.count(''):,} lack a face or an image.")
+    note(f"Wrote the scores to {output}.")
+    if "" in cells:
+        row = cells.index("")
+        gaps = f"{cells.count(''):,} of {len(cells):,}"
+        note(f"Left {gaps} empty for want of an image or its face, first {pairs.a[row]} and {pairs.b[row]}.")
     if verifier.features and dataset.features is not None and not dataset.feature_name:
         note(f"{dataset.name} does not name its features. The scores hold only for {verifier.features}.")
     if model is None and dataset.features is None and fell_back(features, aligner):
         note(FELL_BACK)
     if known := people_known(verifier, dataset, pairs):
-        note(f"The model was trained on {known:,} people of these names, so these scores are no test of it.")
+        note(
+            f"The model was trained on {known:,} of these people, by name, so these scores are no test of it."
+        )

@@ -112,7 +112,7 @@ class _Encoder:
 
     def _array(self, array: Array) -> dict[str, str]:
         digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode())
-        digest.update(array.ravel().view(np.uint8))
+        digest.update(array.ravel().view(np.uint8).data)
         name = f"{digest.hexdigest()[:24]}.npy"
         self.arrays[name] = array
         return {"array": name}

@@ -103,6 +103,7 @@ class Study:
         settings = replace(self.settings, features=verifier.features, aligner=verifier.aligner)
         data = (yield from self.described(settings)).dataset
         verifier.check_pipeline(data.feature_name, data.aligner)
+        assert data.found is not None
         return replace(data, found=data.found & ~np.isin(data.paths, settings.left_out))
 
     def save(self, path: str | Path) -> None:
