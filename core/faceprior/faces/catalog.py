@@ -14,4 +14,4 @@ ALIGNERS = {
     "builtin": "OpenCV's cascades and FacePrior's own landmark model",
     "none": "The whole image is the face, already cropped",
 }
-BUILTIN_FEATURES = "lbp"
+BUILTIN_FEATURES = "texture"

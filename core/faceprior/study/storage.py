@@ -32,7 +32,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueE
 def save(thing: object, path: str | Path, methods: set[str], compact: bool = False) -> None:
     """Write a model or study that holds models of `methods`. The old file stays until the new is whole.
 
-    `compact` rounds projections from long features to 8 bits, which leaves a quarter of the size.
+    `compact` rounds the large matrices, which leaves about a third of the size.
     """
     encoder = _Encoder(compact)
     document = {
@@ -44,6 +44,7 @@ def save(thing: object, path: str | Path, methods: set[str], compact: bool = Fal
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(_DOCUMENT, json.dumps(document), zipfile.ZIP_DEFLATED)
         for name, array in encoder.arrays.items():
+            archive.compression = zipfile.ZIP_DEFLATED if array.dtype.kind == "U" else zipfile.ZIP_STORED
             with archive.open(name, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -94,12 +95,10 @@ class _Encoder:
                 return value.item()
             case None | bool() | int() | float() | str():
                 return value
-            case np.ndarray() if self.compact and _is_projection(value):
-                steps = np.abs(value).max(axis=0).clip(1e-30) / 127
-                return {
-                    "rounded": self._array(np.rint(value / steps).astype(np.int8)),
-                    "steps": self._array(steps),
-                }
+            case np.ndarray() if self.compact and (integers := _rounding_for(value)):
+                steps = np.abs(value).max(axis=-2, keepdims=True).clip(1e-30) / np.iinfo(integers).max
+                levels = np.rint(value / steps).astype(integers)
+                return {"rounded": self._array(levels), "steps": self._array(steps)}
             case np.ndarray():
                 return self._array(value)
             case list():
@@ -129,8 +128,11 @@ class _Encoder:
         return {"object": cls.__name__, "state": state}
 
 
-def _is_projection(array: Array) -> bool:
-    return array.dtype == np.float32 and array.ndim == 2 and len(array) > _LONG and array.shape[1] >= 32
+def _rounding_for(array: Array) -> type[np.signedinteger] | None:
+    """8 bits for a projection from long features, where errors average out; 16 for a stack of matrices."""
+    if array.dtype != np.float32 or array.ndim < 2 or array.shape[-1] < 32:
+        return None
+    return np.int16 if array.ndim > 2 else np.int8 if len(array) > _LONG else None
 
 
 def _decode(value: Any, array: Callable[[str], Array]) -> Any:
