@@ -96,7 +96,8 @@ class _Encoder:
             case None | bool() | int() | float() | str():
                 return value
             case np.ndarray() if self.compact and (integers := _rounding_for(value)):
-                steps = np.abs(value).max(axis=-2, keepdims=True).clip(1e-30) / np.iinfo(integers).max
+                each = 0 if value.ndim == 2 else (-2, -1)  # column, or matrix: symmetric ones must stay so
+                steps = np.abs(value).max(axis=each, keepdims=True).clip(1e-30) / np.iinfo(integers).max
                 levels = np.rint(value / steps).astype(integers)
                 return {"rounded": self._array(levels), "steps": self._array(steps)}
             case np.ndarray():
