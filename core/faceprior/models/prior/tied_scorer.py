@@ -68,6 +68,8 @@ class TiedRatio:
         scores = np.full(len(a), -np.inf)
         for first, second in product(range(len(self.means)), repeat=2):
             rows = np.flatnonzero(a[:, first, 0] * b[:, second, 0])
+            if not len(rows):
+                continue
             left, right = self._left(a[rows], first, second), self._right(b[rows], first, second)
             scores[rows] = np.logaddexp(scores[rows], np.vecdot(left, right))
         return scores - np.log(np.vecdot(a[..., 0] @ self._odds(self.mismatched_weights), b[..., 0]))
