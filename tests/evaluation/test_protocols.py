@@ -234,6 +234,15 @@ def test_lfw_keeps_the_curves_drawn_while_settings_were_chosen(small_lfw, tmp_pa
     assert any("each fold chose theirs" in note for note in evaluation.setup.notes)
 
 
+def test_a_fused_model_reports_what_each_feature_chose(faces):
+    fused = FusedModel(JointBayesian(), (3, 5))
+    evaluation = run(evaluate(faces(), {"jb": fused}, trials=1, keep_models=True))
+    settings, (_, fitted) = evaluation.assessments["jb"].settings, evaluation.fitted[0]
+    for number, part in enumerate(fitted["jb"].models_, start=1):
+        assert settings[f"dim (feature {number})"] == part.front_end_.axes.shape[1]
+        assert settings[f"shrinkage (feature {number})"] == part.shrinkage
+
+
 def test_a_sweep_reaches_inside_a_fused_model_and_owns_up_to_dimensions_that_are_not_there(faces):
     fused = {"jb": FusedModel(JointBayesian.plain(2), (4, 4))}
     evaluation = run(evaluate(faces(), fused, trials=1, dims=(1, 2, 500)))

@@ -8,7 +8,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
 from faceprior.data.dataset import Dataset
 
-COPY_DISTANCE = 0.1  # of the usual distance between a person's nearest images, below which two are copies
+COPY_DISTANCE = 0.1  # of the usual distance to an image's nearest neighbour, below which two are copies
 _ROUNDING = 2e-3  # a distance that single precision cannot tell from 0
 _WIDTH = 256  # longer features are projected to this many numbers
 _BLOCK = 2**22  # distances that are held at once

@@ -14,6 +14,7 @@ from faceprior.evaluation.all_pairs import Tally, exact_curve, tally
 from faceprior.evaluation.intervals import Estimate, Resampling
 from faceprior.evaluation.metrics import FARS, Curve
 from faceprior.evaluation.scoring import Embedded, PairSample
+from faceprior.models.base import History
 from faceprior.models.roc import equal_error_rate
 
 MAX_TABLE_VALUES = 16  # of a condition, for a table by pair of them
@@ -35,7 +36,7 @@ class Assessment:
     matched: PairSample | None = None  # the hardest pairs and a spread of the rest, hardest first
     mismatched: PairSample | None = None
     by_condition: Array | None = None  # (values, values) EER; NaN where there are no such pairs
-    history: dict[str, dict[str, list[float]]] = field(default_factory=dict)  # of the first fold's fit
+    history: History = field(default_factory=dict)  # of the first fold's fit
     settings: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -56,9 +57,8 @@ class Assessment:
     def errors(self, threshold: float) -> tuple[PairSample, PairSample]:
         """False accepts and false rejects of a single split, worst first. `curve` gives their rates."""
         assert self.matched is not None and self.mismatched is not None, "folds have no threshold in common"
-        return self.mismatched[self.mismatched.scores >= threshold], self.matched[
-            self.matched.scores < threshold
-        ]
+        accepted, rejected = self.mismatched.scores >= threshold, self.matched.scores < threshold
+        return self.mismatched[accepted], self.matched[rejected]
 
 
 def assess_tally(result: Tally, resampling: Resampling) -> Steps[Assessment]:

@@ -9,25 +9,23 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Step, Steps, about, relay
+from faceprior.base.steps import Steps, about, relay
 from faceprior.data.dataset import Dataset
 from faceprior.evaluation import decisions, plans
 from faceprior.evaluation.assessment import Assessment
 from faceprior.evaluation.calibration import Calibration
+from faceprior.evaluation.entries import ITSELF, LAST, Entry, dimension_notes, entries_of
 from faceprior.evaluation.folds import PART_DONE, run_folds
 from faceprior.evaluation.plans import Plan
 from faceprior.evaluation.results import Evaluation, Setup
 from faceprior.evaluation.splits import FOLDS, check_condition, training_set
 from faceprior.evaluation.trials import HoldoutTrial, Outcome, Trial
-from faceprior.models.base import PairModel
+from faceprior.models.base import History, PairModel, record
 from faceprior.models.bootstrapping import BootstrappingJointBayesian
 from faceprior.models.fusion import FusedModel
 from faceprior.models.tuning import TunedModel
 
 T = TypeVar("T")
-Entry = tuple[str, str]  # a model's name, and its variant: ITSELF, LAST or a dimension of the sweep
-Curves = dict[str, dict[str, list[float]]]  # as in a model's `history_`
-ITSELF, LAST = "", "last"
 _COPIES = 6  # of its training features that a fold may hold, with its models' working arrays
 
 
@@ -59,8 +57,8 @@ def evaluate(
     _check_options(models, protocol, seed, trials, dims)
     plan = plans.plan(dataset, protocol, condition, seed, folds)
     plan = replace(plan, trials=plan.trials[:trials])
-    entries = _entries(models, dims)
-    notes, curves = _dimension_notes(entries, plan), dict[str, Curves]()
+    entries = entries_of(models, dims)
+    notes, curves = dimension_notes(entries, plan), dict[str, History]()
     if len(plan.tuning_rows):
         entries, curves = yield from _settle(entries, dataset, plan.tuning_rows, condition)
         if any(isinstance(model, FusedModel) for model in models.values()):
@@ -116,52 +114,17 @@ def _check_options(
         raise InputError("A seed must be at least 0, and a dimension at least 1.")
 
 
-def _entries(models: Mapping[str, PairModel], dims: Sequence[int]) -> dict[Entry, PairModel]:
-    entries: dict[Entry, PairModel] = {}
-    for name, model in models.items():
-        entries[name, ITSELF] = model
-        if "dim" in _inner(model).get_params():
-            entries |= {(name, str(dim)): _with_dim(model, dim) for dim in sorted(set(dims))}
-    return entries
-
-
-def _inner(model: PairModel) -> PairModel:
-    """The method itself, where it is fused over several features."""
-    return model.model if isinstance(model, FusedModel) else model
-
-
-def _with_dim(model: PairModel, dim: int) -> PairModel:
-    changed = _inner(model).clone(dim=dim)
-    return model.clone(model=changed) if isinstance(model, FusedModel) else changed
-
-
-def _dimension_notes(entries: dict[Entry, PairModel], plan: Plan) -> list[str]:
-    trial = plan.trials[0]
-    assert trial.dataset.features is not None
-    copies = 1 if trial.dataset.mirrored is None else 2
-    most = min(trial.dataset.features.shape[1], copies * len(trial.train))
-    asked = max(_inner(model).get_params().get("dim") or 0 for model in entries.values())
-    note = f"The training faces span at most {most:,} dimensions. A larger number means all of them."
-    return [note] if asked > most else []
-
-
 def _settle(
     entries: dict[Entry, PairModel], dataset: Dataset, rows: Array, condition: str | None
-) -> Steps[tuple[dict[Entry, PairModel], dict[str, Curves]]]:
+) -> Steps[tuple[dict[Entry, PairModel], dict[str, History]]]:
     """The models with their settings chosen on `rows`, so that no fold has to search, and those curves."""
-    data, settled, curves = training_set(dataset, rows, condition), dict(entries), dict[str, Curves]()
+    data, settled, curves = training_set(dataset, rows, condition), dict(entries), dict[str, History]()
     for (name, variant), model in entries.items():
         if isinstance(model, TunedModel):
-            record = partial(_record, {} if variant else curves.setdefault(name, {}))
-            settings, _ = yield from _about(name, relay(model.clone().choose_settings(data), record))
+            keep = partial(record, {} if variant else curves.setdefault(name, {}))
+            settings, _ = yield from _about(name, relay(model.clone().choose_settings(data), keep))
             settled[name, variant] = model.clone(**settings)
     return settled, curves
-
-
-def _record(curves: Curves, step: Step) -> Step:
-    for name, value in step.values.items():
-        curves.setdefault(step.stage, {}).setdefault(name, []).append(float(value))
-    return step
 
 
 def _run_fold(
@@ -210,7 +173,7 @@ def _measure(trial: Trial, model: PairModel) -> Steps[Outcome]:
     outcome = yield from trial.measure(model)
     settings = {
         name: value.item() if isinstance(value, np.generic) else value
-        for name, value in getattr(model, "settings_", model.get_params()).items()
+        for name, value in model.used_settings().items()
         if isinstance(value, str | int | float | np.generic)
     }
     return replace(outcome, assessment=replace(outcome.assessment, history=model.history_, settings=settings))

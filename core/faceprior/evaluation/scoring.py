@@ -12,6 +12,7 @@ from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
 from faceprior.data.dataset import Dataset
 from faceprior.models.base import PairModel
+from faceprior.models.people import shuffled_by_person
 
 STAGE = "Scoring pairs"
 TILE = 1024  # faces along each side of a block of scores
@@ -184,18 +185,17 @@ def calibration_scores(model: PairModel, dataset: Dataset) -> Steps[tuple[Array,
     The model must not have seen these people. Those with many images give only some, so as not to dominate.
     """
     assert dataset.found is not None
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(dataset.found))
-    rows = rows[np.argsort(dataset.identities[rows], kind="stable")]
-    names, first, people = np.unique(dataset.identities[rows], return_index=True, return_inverse=True)
-    if len(names) < 2:
-        raise InputError("Calibration needs at least two people with faces. Add more people.")
-    faces = yield from embed(
-        model, dataset, rows[np.arange(len(rows)) - first[people] < max(8, 1000 // len(names))]
+    rows, places = shuffled_by_person(
+        np.flatnonzero(dataset.found), dataset.identities, np.random.default_rng(0)
     )
+    people = int(np.sum(places == 0))
+    if people < 2:
+        raise InputError("Calibration needs at least two people with faces. Add more people.")
+    faces = yield from embed(model, dataset, rows[places < max(8, 1000 // people)])
     matched = (yield from faces.matched()).at_most(50_000).scores
     if faces.counts()[1] <= 200_000:
         mismatched = np.concatenate(list(faces.mismatched()))
     else:
         mismatched = (yield from faces.random_mismatched(100_000)).scores
     scores = np.concatenate([matched, mismatched])
-    return scores, np.arange(len(scores)) < len(matched), len(names)
+    return scores, np.arange(len(scores)) < len(matched), people

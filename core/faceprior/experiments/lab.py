@@ -16,6 +16,7 @@ from faceprior.evaluation.protocols import assess
 from faceprior.evaluation.splits import holdout_folds, training_set
 from faceprior.models import registry
 from faceprior.models.base import PairModel
+from faceprior.models.people import shuffled_by_person
 from faceprior.models.training import TrainingSet
 
 Models = Mapping[str, PairModel]
@@ -68,10 +69,8 @@ class Lab:
 
     def some_images(self, rows: Array, count: int) -> Array:
         """At most `count` rows of each person. A larger count only adds images."""
-        rows = np.random.default_rng(self.seed).permutation(rows)
-        rows = rows[np.argsort(self.dataset.identities[rows], kind="stable")]
-        names = self.dataset.identities[rows]
-        return np.sort(rows[np.arange(len(rows)) - np.searchsorted(names, names) < count])
+        rows, places = shuffled_by_person(rows, self.dataset.identities, np.random.default_rng(self.seed))
+        return np.sort(rows[places < count])
 
 
 def error(assessment: Assessment) -> Estimate:

@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
+from functools import partial
 from importlib import import_module
 from typing import Any, Self
 
@@ -13,15 +14,16 @@ from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps, relay, run
 from faceprior.models.training import Conditions, TrainingSet, checked_features
 
+History = dict[str, dict[str, list[float]]]  # stage -> name -> curve
+
 
 class PairModel(ABC):
     """Scores pairs of faces: higher means more likely one person. Follows scikit-learn's conventions.
 
-    A model supplies `_fit`, `_embed` and the two comparisons. `history_` keeps the values of its
-    steps, as stage -> name -> curve.
+    A model supplies `_fit`, `_embed` and the two comparisons. `history_` keeps the values of its steps.
     """
 
-    history_: dict[str, dict[str, list[float]]]
+    history_: History
     n_features_in_: int
 
     def fit(
@@ -39,7 +41,7 @@ class PairModel(ABC):
         """`fit`, a step at a time."""
         self.history_ = {}
         with _one_blas_thread():
-            yield from relay(self._fit(data), self._record)
+            yield from relay(self._fit(data), partial(record, self.history_))
         self.n_features_in_ = data.X.shape[1]
         return self
 
@@ -88,13 +90,19 @@ class PairModel(ABC):
         return type(self)(**self.get_params()).set_params(**changes)
 
     def settled(self) -> Self:
-        """An untrained copy of this trained model, which keeps any settings that it chose."""
+        """An untrained copy of this trained model. A `TunedModel`'s keeps the settings that it chose."""
         return self.clone()
 
-    def _record(self, step: Step) -> Step:
-        for name, value in step.values.items():
-            self.history_.setdefault(step.stage, {}).setdefault(name, []).append(float(value))
-        return step
+    def used_settings(self) -> dict[str, Any]:
+        """The settings that this trained model ran with, chosen or given, for a report."""
+        return self.settled().get_params()
+
+
+def record(history: History, step: Step) -> Step:
+    """Add the step's values to their curves, and pass it on."""
+    for name, value in step.values.items():
+        history.setdefault(step.stage, {}).setdefault(name, []).append(float(value))
+    return step
 
 
 def _one_blas_thread() -> AbstractContextManager:

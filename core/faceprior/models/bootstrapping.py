@@ -10,8 +10,9 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.base.steps import Step, Steps, relay
+from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import check_choice
 from faceprior.models.covariances import Covariances
 from faceprior.models.frontend import Prepared
 from faceprior.models.hard_pairs import Iteration, record
@@ -24,7 +25,7 @@ from faceprior.models.rivals.gaussians import Kissme, kissme_scorer
 from faceprior.models.rivals.settings import Follower
 from faceprior.models.roc import equal_error_rate, roc_curve, vr_at_far
 from faceprior.models.training import TrainingSet
-from faceprior.models.tuning import MARGIN, Settings, Sweeps, TunedModel
+from faceprior.models.tuning import MARGIN, Settings, Sweeps, TunedModel, counted
 from faceprior.models.weightings import WEIGHTINGS
 
 STAGE = "Bootstrapping"
@@ -68,11 +69,8 @@ class BootstrappingJointBayesian(Follower):
         return settled.get_params() | {"iteration": self._best_iteration()}, sweeps
 
     def _check(self) -> None:
-        for name, allowed in (("weighting", WEIGHTINGS), ("form", FORMS)):
-            if getattr(self, name) not in allowed:
-                raise InputError(
-                    f"There is no {name} {getattr(self, name)!r}. Choose from {', '.join(allowed)}."
-                )
+        check_choice("weighting", self.weighting, WEIGHTINGS)
+        check_choice("form", self.form, FORMS)
         if not 0 <= (self.iteration or 0) <= self.n_iter:
             raise InputError(f"iteration must be from 0 to n_iter, which is {self.n_iter}.")
 
@@ -109,8 +107,9 @@ class BootstrappingJointBayesian(Follower):
         for done in range(self.n_iter + 1):
             figures = []
             for fold, held, rounds in runs:
-                yield Step(HELD_OUT_STAGE, done, self.n_iter + 1)
-                figures.append(_figures(*fold.scores(next(rounds).scorer, held), far))
+                yield (progress := Step(HELD_OUT_STAGE, done, self.n_iter + 1))
+                scores = yield from fold.scores(next(rounds).scorer, held, progress)
+                figures.append(_figures(*scores, far))
             points.append(dict(zip(("vr", "eer", "error"), np.mean(figures, axis=0).tolist(), strict=True)))
             yield Step(HELD_OUT_STAGE, done + 1, self.n_iter + 1, points[-1])
         return {name: np.array([point[name] for point in points]) for name in points[0]}, far
@@ -161,7 +160,7 @@ class BootstrappingJointBayesian(Follower):
 
     def _covariances(self, faces: Prepared, final: bool = False) -> Steps[Covariances]:
         fit = JointBayesian(shrinkage=self.shrinkage).covariances(faces, final=final)
-        return relay(fit, lambda step: Step(STAGE))
+        return counted(fit, Step(STAGE))
 
 
 @stored

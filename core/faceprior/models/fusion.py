@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from faceprior.base.steps import Step, Steps, relay
 from faceprior.base.stored import stored
 from faceprior.models.base import PairModel
 from faceprior.models.training import TrainingSet
-from faceprior.models.tuning import TunedModel
+from faceprior.models.tuning import counted
 
 MAX_PEOPLE = 400  # left out for the SVM
 MAX_IMAGES = 6  # of each of them
@@ -47,11 +48,18 @@ class FusedModel(PairModel):
             label = partial(_labelled, number)
             trial = yield from relay(self.model.clone().fit_steps(block.subset(learn)), label)
             scores.append(trial.score_matrix(block.X[held], block.X[held]).ravel()[pairs])
-            final = trial.settled() if isinstance(trial, TunedModel) else trial.clone()
-            self.models_.append((yield from relay(final.fit_steps(block), lambda step: Step("Refitting"))))
+            final = trial.settled()
+            self.models_.append((yield from counted(final.fit_steps(block), Step("Refitting"))))
             self.widths_.append(final.embed(block.X[:1]).shape[1])
         yield Step("Fusing scores")
         self.weights_, self.offset_ = _fuse(np.column_stack(scores), same)
+
+    def used_settings(self) -> dict[str, Any]:
+        return {
+            f"{name} (feature {number})": value
+            for number, model in enumerate(self.models_, start=1)
+            for name, value in model.used_settings().items()
+        }
 
     def _embed(self, X: Array) -> Array:
         parts = zip(self.models_, _columns(X, self.blocks), strict=True)

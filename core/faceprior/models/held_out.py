@@ -9,15 +9,18 @@ from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
 from faceprior.models.frontend import FrontSettings, Prepared, fit_front_end
 from faceprior.models.pca import KEEP_ALL, TOLERANCE, Principal, leading_axes
+from faceprior.models.people import shuffled_by_person
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
 
+STAGE = "Leaving people out"
 FOLDS = 4
 ENOUGH_PEOPLE = 300  # left out, after which no further fold is made
 MAX_HELD_OUT = 1600  # faces in a fold
 MAX_TRAINING = 12_000  # faces that a trial learns from
-FLOOR = 1 / 15
+FLOOR = 1 / 15  # of `search_error`, where the two kinds of score overlap entirely
 MAX_MISMATCHED = 200_000  # pairs in a fold
+BLOCK = 400  # faces that are scored between two steps
 
 Scores = tuple[Array, Array]  # of the matched and of the mismatched pairs
 
@@ -49,13 +52,18 @@ class Fold:
         matched, mismatched = np.flatnonzero(np.triu(same, 1)), np.flatnonzero(np.triu(~same))
         return matched, mismatched[:: 1 + len(mismatched) // MAX_MISMATCHED]
 
-    def scores(self, scorer: Scorer, held: Array) -> Scores:
-        embedded = scorer.embed(held)
-        matrix = scorer.compare_matrix(embedded, embedded).ravel()
+    def scores(self, scorer: Scorer, held: Array, progress: Step) -> Steps[Scores]:
+        """The scores of `pairs`. `progress` is yielded before each block of faces."""
+        blocks, strips = [], []
+        for start in range(0, len(held), BLOCK):
+            yield progress
+            blocks.append(scorer.embed(held[start : start + BLOCK]))
+        embedded = np.concatenate(blocks)
+        for block in blocks:
+            yield progress
+            strips.append(scorer.compare_matrix(block, embedded))
+        matrix = np.concatenate(strips).ravel()
         return matrix[self.pairs[0]], matrix[self.pairs[1]]
-
-    def error(self, scorer: Scorer, held: Array) -> float:
-        return verification_error(*self.scores(scorer, held))
 
 
 def verification_error(matched: Array, mismatched: Array) -> float:
@@ -82,8 +90,7 @@ def held_out_folds(data: TrainingSet, seed: int, dim: int = 0) -> Steps[list[Fol
     if key not in data.scratch:
         folds: list[Fold] = []
         for learn, held in _split(data.people, np.random.default_rng(seed)):
-            yield Step("Leaving people out", len(folds))
-            folds.append(_fold(space, data.people, learn, held))
+            folds.append((yield from _fold(space, data.people, learn, held, Step(STAGE, len(folds)))))
         data.scratch[key] = folds
     return data.scratch[key]
 
@@ -109,19 +116,20 @@ def _split(people: Array, rng: np.random.Generator) -> list[tuple[Array, Array]]
 
 def _evenly(people: Array, chosen: Array, limit: int, rng: np.random.Generator) -> Array:
     """At most `limit` rows of the `chosen` people. Those with the most images give some up."""
-    rows = rng.permutation(np.flatnonzero(np.isin(people, chosen)))
-    rows = rows[np.argsort(people[rows], kind="stable")]
-    place = np.arange(len(rows)) - np.searchsorted(people[rows], people[rows])
-    return np.sort(rows[np.argsort(place, kind="stable")[:limit]])
+    rows, places = shuffled_by_person(np.flatnonzero(np.isin(people, chosen)), people, rng)
+    return np.sort(rows[np.argsort(places, kind="stable")[:limit]])
 
 
-def _fold(space: Principal, people: Array, learn: Array, held: Array) -> Fold:
+def _fold(space: Principal, people: Array, learn: Array, held: Array, progress: Step) -> Steps[Fold]:
     """PCA is fitted again, since axes that had seen the people left out would flatter a large dimension."""
+    yield progress
     coordinates, is_complete = space.coordinates, len(space.axes) == space.axes.shape[1]
     Z = coordinates.reshape(-1, len(people), coordinates.shape[1])[:, learn].reshape(-1, coordinates.shape[1])
     mean = Z.mean(axis=0)
     Z = Z - mean
+    yield progress
     axes = leading_axes(Z.T @ Z, Z.shape[1], KEEP_ALL if is_complete else TOLERANCE)
     axes = axes if axes.size else np.eye(Z.shape[1], 1)  # these people are all alike
     codes = np.unique(people[learn], return_inverse=True)[1]
+    yield progress
     return Fold(Principal(mean, axes, Z @ axes), codes, learn, coordinates[held], people[held], held)

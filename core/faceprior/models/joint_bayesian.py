@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import check_choice, checked
 from faceprior.models.covariances import UPDATES, Covariances, Statistics
 from faceprior.models.frontend import FrontSettings, Prepared
 from faceprior.models.quadratic import Scorer
@@ -41,15 +41,13 @@ class JointBayesian(TunedModel):
 
     def covariances(self, faces: Prepared, *, final: bool = False) -> Steps[Covariances]:
         """B and W, shrunk. A `final` fit takes every step and reports the likelihood; a trial takes a few."""
-        if self.update not in UPDATES:
-            raise InputError(f"There is no update {self.update!r}. Choose from {', '.join(UPDATES)}.")
-        if self.shrinkage is None or not 0 <= self.shrinkage <= 1:
-            raise InputError(f"shrinkage must be from 0 to 1, not {self.shrinkage}.")
+        check_choice("update", self.update, UPDATES)
+        shrinkage = checked("shrinkage", self.shrinkage, 0, 1)
         key = ("covariances", self.update, self.n_iter, final)
         if key not in faces.memo:
             yield Step(STAGE)
             faces.memo[key] = yield from self._em(Statistics.of(faces.X, faces.people), final)
-        return faces.memo[key].shrunk(self.shrinkage)
+        return faces.memo[key].shrunk(shrinkage)
 
     def _em(self, statistics: Statistics, final: bool) -> Steps[Covariances]:
         model = Covariances.of(statistics)
@@ -81,15 +79,3 @@ def tuned_joint_bayesian(
     fixed = {name: getattr(model, name) for name in (*FrontSettings._fields, "random_state")}
     settings, _ = yield from JointBayesian(**fixed, shrinkage=shrinkage).choose_settings(data)
     return JointBayesian(**settings)
-
-
-class BehindJointBayesian(TunedModel):
-    """For models too slow to search the front end: they take the one that JB chose."""
-
-    def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        chosen = self.front_settings
-        if None in chosen:
-            chosen = (yield from tuned_joint_bayesian(self, data)).front_settings
-        return {name: Choice((value,), value) for name, value in chosen._asdict().items()} | dict(
-            self.choices
-        )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from faceprior.base.errors import InputError
+from faceprior.models.checks import check_choice
 
 if TYPE_CHECKING:
     from faceprior.models.base import PairModel
@@ -58,8 +58,7 @@ METHODS = {
 
 def create(name: str, **settings: Any) -> "PairModel":
     """An untrained model, with those of `settings` that are given and that it has."""
-    if name not in METHODS:
-        raise InputError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    check_choice("method", name, METHODS)
     model = METHODS[name].model_class()(**METHODS[name].fixed)
     known = model.get_params()
     return model.set_params(**{key: v for key, v in settings.items() if key in known and v is not None})

@@ -1,6 +1,6 @@
 """The loop of Bootstrapping Joint Bayesian: fit, find the pairs that confuse the fit, weight them, refit.
 
-`printed` is the paper's Algorithm 1, and `default` is this project's form (see docs/bootstrapping.md).
+`PrintedForm` is the paper's Algorithm 1, and `DefaultForm` is this project's (see docs/bootstrapping.md).
 """
 
 from abc import ABC, abstractmethod

@@ -127,8 +127,7 @@ class TunedModel(PairModel):
             yield Step(STAGE)
             yield from self._annotate(data, faces)
             scorer = yield from counted(self._learn_for_trial(faces), Step(STAGE))
-            yield Step(STAGE)
-            scores.append(fold.scores(scorer, held))
+            scores.append((yield from fold.scores(scorer, held, Step(STAGE))))
         return scores
 
     def _annotate(self, data: TrainingSet, faces: Prepared) -> Steps[None]:

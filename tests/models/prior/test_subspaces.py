@@ -44,9 +44,7 @@ def test_people_without_an_mrd_are_listed_and_the_rest_go_on(engine):
 def test_nobody_with_enough_images_is_no_error():
     X, people = crowd([2, 1])
     subspaces = run(learn_subspaces(X, people, {}))
-    redrawn, _, covered = subspaces.reconstruct(X)
     assert list(subspaces) == [] and subspaces.shared_dim() == 1
-    assert (redrawn == X).all() and not covered.any()
 
 
 def test_mirror_images_count():
@@ -65,13 +63,12 @@ def test_two_rows_are_not_all_noise():
     assert (member.smoother[:, 0, 0] > 0.8).all()
 
 
-def test_reconstructions_are_nearer_the_truth_and_mirror_images_follow():
+def test_reconstructions_are_nearer_the_truth():
     noisy, clean = (np.concatenate(planted(0, noise=noise)) for noise in (0.3, 0))
     labels = dict(zip(("view", "row"), np.divmod(np.arange(80), 40), strict=True))
-    subspaces = run(learn_subspaces(noisy, np.zeros(80, int), labels, noisy[:, ::-1]))
-    redrawn, mirrored, covered = subspaces.reconstruct(noisy, noisy[:, ::-1])
-    assert covered.all() and np.std(redrawn - clean) < 0.15
-    np.testing.assert_allclose(mirrored, redrawn[:, ::-1])
+    member = run(learn_subspaces(noisy, np.zeros(80, int), labels)).of(0)
+    rows = member.layout.rows
+    assert rows.size == 80 and np.std(member.smoother @ noisy[rows] - clean[rows]) < 0.15
 
 
 def test_the_number_of_workers_does_not_matter():

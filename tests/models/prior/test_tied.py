@@ -80,7 +80,7 @@ def test_equations_10_and_11_come_from_the_same_components(fit):
     logs = pair_components(fit, X[::2], X[1::2])[0] + np.log(fit.scorer(0).matched_weights)[..., None]
     logs = np.sort(logs.reshape(9, -1), axis=0)
     expected = logsumexp(logs, axis=0).mean(), logsumexp(logs[:-1], axis=0).mean()
-    assert fit.likelihoods((X[::2], X[1::2]))[0] == pytest.approx(expected, abs=1e-4)
+    assert run(fit.likelihoods((X[::2], X[1::2])))[0] == pytest.approx(expected, abs=1e-4)
 
 
 def test_rescaling_makes_a_score_blind_to_the_strength_of_a_face(fit):
@@ -98,6 +98,14 @@ def test_identities_solve_each_persons_own_system(fit):
     precisions = np.eye(4) + np.tensordot(tallies.counts, factors.precisions, 1)
     expected = np.linalg.solve(precisions, evidence[..., None])[..., 0]
     np.testing.assert_allclose(run(factors.identities(tallies))[0], expected, atol=1e-6)
+
+
+def test_the_loadings_system_is_solved_a_block_at_a_time():
+    root, target = np.random.default_rng(0).normal(size=(2, 12, 20))
+    steps, system = [], root @ root.T
+    solution = run(tied_em._solve_by_blocks(system, target, 3), steps.append)
+    np.testing.assert_allclose(solution, np.linalg.solve(system, target), atol=1e-12)
+    assert len(steps) == 6
 
 
 def test_component_means_do_not_absorb_who_is_in_them():

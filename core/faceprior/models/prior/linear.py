@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.errors import InputError
+from faceprior.models.checks import check_choice
 from faceprior.models.covariances import Covariances, Statistics
 
 SUBSPACES = ("pca", "lda", "ppca", "plda")
@@ -28,8 +28,7 @@ class Linear(NamedTuple):
 
 def linear_subspace(name: str, X: Array, people: Array, dim: int) -> Linear:
     """Up to `dim` dimensions of centred faces (n, d), by the method `name`."""
-    if name not in SUBSPACES:
-        raise InputError(f"There is no linear subspace {name!r}. Choose from {', '.join(SUBSPACES)}.")
+    check_choice("linear subspace", name, SUBSPACES)
     if name in ("pca", "ppca"):
         variances, axes = np.linalg.eigh(X.T @ X / len(X))
         variances, axes = variances[::-1].clip(1e-12 * variances[-1]), axes[:, ::-1]

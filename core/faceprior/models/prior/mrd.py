@@ -1,6 +1,6 @@
 """Manifold Relevance Determination: one latent space for several views (section 3.2)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
+from faceprior.models.checks import check_choice, check_ranges
 from faceprior.models.prior.bound import Parameters, SparseGP
 from faceprior.models.prior.engines import ENGINES, Views, factors_of, starting_point
 from faceprior.models.prior.segmentation import DELTA, Role, most_shared_first, segment
@@ -72,8 +73,7 @@ class MRD:
         return self.posterior_.row_weights(view, latent) @ self.views_[view]
 
     def check_settings(self) -> None:
-        if self.engine not in ENGINES:
-            raise InputError(f"There is no MRD engine {self.engine!r}. Choose {' or '.join(ENGINES)}.")
+        check_choice("MRD engine", self.engine, ENGINES)
         check_ranges(self, RANGES)
 
     def fit_alike(self, people: Sequence[Views], max_noise: float = np.inf) -> list[Posterior]:
@@ -98,13 +98,6 @@ class MRD:
         ]
 
 
-def check_ranges(model: object, ranges: Mapping[str, tuple[int, int]]) -> None:
-    """Refuse a setting that lies outside its range. None passes."""
-    for name, (least, most) in ranges.items():
-        if (value := getattr(model, name)) is not None and not least <= value <= most:
-            raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
-
-
 def standardised(views: Views) -> tuple[Views, float]:
     """Each view with zero mean and unit variance, and what that takes from a log density."""
     if not all(np.ptp(view, axis=0).any() for view in views):
@@ -117,4 +110,5 @@ def standardised(views: Views) -> tuple[Views, float]:
 
 def _ranked(p: Parameters) -> Parameters:
     order = most_shared_first(p.weights)
-    return Parameters(*(part[:, order] for part in p[:4]), p.signal, p.noise)
+    mean, variance, inducing, weights = (part[:, order] for part in p[:4])
+    return Parameters(mean, variance, inducing, weights, p.signal, p.noise)

@@ -9,18 +9,18 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import check_choice, check_ranges
 from faceprior.models.frontend import FrontEnd, Prepared
-from faceprior.models.joint_bayesian import BehindJointBayesian
+from faceprior.models.joint_bayesian import tuned_joint_bayesian
 from faceprior.models.prior.lso import OBJECTIVES, GPMixture, Projection, maximise
 from faceprior.models.prior.mixture import Gaussians, MixtureRatio
-from faceprior.models.prior.mrd import check_ranges
 from faceprior.models.prior.pairs import Correspondences, Pairs, draw_pairs, shared_latents
 from faceprior.models.prior.reporting import Report, reported
 from faceprior.models.prior.segmentation import DELTA
 from faceprior.models.prior.subspaces import LATENT_DIM, MIN_IMAGES, subspaces_of
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import MAX_DIM, TrainingSet
-from faceprior.models.tuning import Choice
+from faceprior.models.tuning import Choice, TunedModel
 
 STAGES = ("Matched pairs", "Mismatched pairs")
 DIM = 40  # a component's covariance comes from its few hundred pairs, which cannot fill many more
@@ -46,7 +46,7 @@ class PairMixture:
 
 @stored
 @dataclass(eq=False, kw_only=True)
-class PublishedPrior(BehindJointBayesian):
+class PublishedPrior(TunedModel):
     """An MRD for each person, then a GP mixture each for matched and for mismatched pairs.
 
     `n_views` is c where no condition names the views, `n_components` is L and `n_pairs` is K.
@@ -64,17 +64,17 @@ class PublishedPrior(BehindJointBayesian):
     n_iter: int = 15
 
     def _choices(self, data: TrainingSet) -> Steps[dict[str, Choice]]:
-        self._check()
-        settings = {name: choice.start for name, choice in (yield from super()._choices(data)).items()}
+        """Nothing is searched: the front end is the one that JB chose, and K and L follow the data."""
+        check_choice("objective", self.objective, OBJECTIVES)
+        check_ranges(self, RANGES)
+        front = self.front_settings
+        if None in front:
+            front = (yield from tuned_joint_bayesian(self, data)).front_settings
+        settings = front._asdict()
         settings["dim"] = min(settings["dim"], DIM)
         settings["n_pairs"] = int(np.clip(PAIRS_PER_IMAGE * len(data.X), *PAIRS))
         settings["n_components"] = int(np.clip(settings["n_pairs"] // PAIRS_PER_COMPONENT, *COMPONENTS))
         return {name: Choice((value,), value) for name, value in settings.items()}
-
-    def _check(self) -> None:
-        if self.objective not in OBJECTIVES:
-            raise InputError(f"There is no objective {self.objective!r}. Choose {' or '.join(OBJECTIVES)}.")
-        check_ranges(self, RANGES)
 
     def prepare(self, data: TrainingSet) -> Steps[tuple[FrontEnd, Prepared]]:
         """Also learns `subspaces_`. Every face and mirror image is kept, since any may stand in a view."""

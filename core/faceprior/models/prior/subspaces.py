@@ -117,21 +117,6 @@ class Subspaces:
         counts = np.sum(self.roles(delta) == Role.SHARED, axis=1)
         return max(1, int(np.median(counts))) if len(self) else 1
 
-    def reconstruct(self, X: Array, mirrored: Array | None = None) -> tuple[Array, Array | None, Array]:
-        """The training faces (n, d) and their mirror images as MRD redraws them, and which (n,) it redrew.
-
-        The others are unchanged. Any features of the training rows will do, not only those it was fitted on.
-        """
-        both = np.stack([X] if mirrored is None else [X, mirrored])
-        redrawn, covered = both.copy(), np.zeros(len(X), bool)
-        for member in self:
-            rows, side = member.layout.rows, member.layout.mirrored.astype(int)
-            if mirrored is not None:  # an image outside the layout follows its mirror image
-                redrawn[1 - side, rows] = member.smoother @ both[1 - side, rows]
-            redrawn[side, rows] = member.smoother @ both[side, rows]
-            covered[rows] = True
-        return redrawn[0], None if mirrored is None else redrawn[1], covered
-
     @cached_property
     def _members(self) -> dict[int, Subspace]:
         c, n, m, steps = self.sizes.T

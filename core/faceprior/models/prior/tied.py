@@ -62,9 +62,9 @@ class LearnedPrior(TiedMixture):
     def _helpers(self) -> list[tuple[float, Scorer]]:
         """The scorers beside the whole's, with their weights. They take the features as they come."""
         helpers: list[tuple[float, Scorer]] = [(self.settings_["region_weight"], r) for r in self.regions_]
-        return (
-            [*helpers, (self.settings_["remainder_weight"], self.remainder_)] if self.remainder_ else helpers
-        )
+        if self.remainder_:
+            helpers.append((self.settings_["remainder_weight"], self.remainder_))
+        return helpers
 
     def _embeddings(self, X: Array) -> list[Array]:
         return [super()._embed(X), *(scorer.embed(X) for _, scorer in self._helpers())]

@@ -94,7 +94,7 @@ class Factors:
             seconds[component] += weighted.T @ weighted
             crosses[component] = sums.T @ means[people]
         yield Step(STAGE)
-        loadings = _posterior_loadings(seconds, crosses, prior)
+        loadings = yield from _posterior_loadings(seconds, crosses, prior)
         yield Step(STAGE)
         explained = (crosses - loadings @ seconds / 2) @ loadings.mT
         residuals = tallies.scatters - explained - explained.mT
@@ -148,14 +148,32 @@ def _conjugate_gradients(
     return solution
 
 
-def _posterior_loadings(seconds: Array, crosses: Array, prior: Hyperprior) -> Array:
+def _posterior_loadings(seconds: Array, crosses: Array, prior: Hyperprior) -> Steps[Array]:
     """The GP's posterior mean: (blockdiag(S_l) + τ·K⁻¹⊗I) ΔAᵀ = (R_l − A₀S_l)ᵀ."""
     from scipy.linalg import block_diag
 
     count, rank, _ = seconds.shape
     system = block_diag(*seconds) + np.kron(prior.tau * np.linalg.inv(prior.kernel), np.eye(rank))
-    changes = np.linalg.solve(system, np.concatenate((crosses - prior.loading @ seconds).mT))
+    changes = yield from _solve_by_blocks(
+        system, np.concatenate((crosses - prior.loading @ seconds).mT), rank
+    )
     return prior.loading + changes.reshape(count, rank, -1).mT
+
+
+def _solve_by_blocks(system: Array, target: Array, size: int) -> Steps[Array]:
+    """`numpy.linalg.solve` of a positive definite system, in steps that eliminate `size` rows."""
+    table, count = np.hstack([system, target]), len(system)
+    blocks = [slice(start, start + size) for start in range(0, count, size)]
+    for done, pivot in enumerate(blocks, 1):
+        rest = slice(pivot.stop, None)
+        table[pivot, rest] = np.linalg.solve(table[pivot, pivot], table[pivot, rest])
+        for rows in blocks[done:]:
+            yield Step(STAGE)
+            table[rows, rest] -= table[rows, pivot] @ table[pivot, rest]
+    solution = table[:, count:]
+    for rows in reversed(blocks):
+        solution[rows] -= table[rows, rows.stop : count] @ solution[rows.stop :]
+    return solution
 
 
 def _smoothed_noises(residuals: Array, sizes: Array, prior: Hyperprior) -> Array:

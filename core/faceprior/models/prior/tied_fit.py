@@ -1,7 +1,7 @@
 """One fit of the tied prior at given settings, and what the window shows of it."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import Self
 
 import numpy as np
@@ -98,20 +98,25 @@ class TiedFit:
             self.conditions, self.means, gains, precisions, *pair_weights(self.tallies.counts), rescale
         )
 
-    def likelihoods(self, *pair_sets: tuple[Array, Array]) -> list[tuple[float, float]]:
+    def likelihoods(self, *pair_sets: tuple[Array, Array]) -> Steps[list[tuple[float, float]]]:
         """Equations 10 and 11, for each pair on average, of each set of matched pairs (n, d) and (n, d).
 
         Equation 11 leaves out the pair's own component. With one component, it is taken as equation 10.
         """
-        scorer, (_, basis, _) = self.scorer(rescale=0), self.pooled.diagonal
-        loadings = self.factors.loadings
+        scorer = yield from warmed(self.scorer(rescale=0))
+        basis, loadings = self.pooled.diagonal[1], self.factors.loadings
         marginals = Gaussians(
             np.ones(len(loadings)), self.means @ basis, self.factors.noises + loadings @ loadings.mT
         )
         count, results = len(self.means), []
         for pair in pair_sets:
+            yield Step(STAGE)
             alone = [marginals.log_components(X @ basis) + np.linalg.slogdet(basis)[1] for X in pair]
-            left, right = ([scorer.terms(X, component) for component in range(count)] for X in pair)
+            left, right = [], []
+            for component in range(count):
+                yield Step(STAGE)
+                left.append(scorer.terms(pair[0], component))
+                right.append(scorer.terms(pair[1], component))
             joint = np.empty((count, count, len(pair[0])))
             for one, two in product(range(count), repeat=2):
                 cross = np.vecdot(left[one][1] @ scorer.posterior(one, two)[0], right[two][1])
@@ -144,3 +149,12 @@ class TiedFit:
             identity_spectra=np.linalg.eigvalsh(loadings.mT @ loadings)[:, ::-1].astype(np.float32),
             noise_spectra=np.linalg.eigvalsh(noises)[:, ::-1].astype(np.float32),
         )
+
+
+def warmed(scorer: TiedRatio) -> Steps[TiedRatio]:
+    """The scorer with its posteriors worked out, which its first use would do with no step between."""
+    for one, two in combinations_with_replacement(range(len(scorer.means)), 2):
+        if one == two:
+            yield Step(STAGE)
+        scorer.posterior(one, two)
+    return scorer

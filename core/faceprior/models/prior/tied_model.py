@@ -8,14 +8,16 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import check_choice, check_ranges
 from faceprior.models.frontend import Prepared
-from faceprior.models.held_out import Fold
+from faceprior.models.held_out import Fold, verification_error
 from faceprior.models.joint_bayesian import JointBayesian, tuned_joint_bayesian
+from faceprior.models.people import shuffled_by_person
 from faceprior.models.prior import linear
 from faceprior.models.prior.subspaces import LATENT_DIM, Subspaces, subspaces_of
 from faceprior.models.prior.tied_conditions import plain_variation, structured_variation
 from faceprior.models.prior.tied_em import STAGE
-from faceprior.models.prior.tied_fit import TiedFit
+from faceprior.models.prior.tied_fit import TiedFit, warmed
 from faceprior.models.quadratic import Scorer
 from faceprior.models.training import TrainingSet
 from faceprior.models.tuning import Choice, TunedModel, counted
@@ -104,7 +106,7 @@ class TiedMixture(TunedModel):
         key = (id(start), hyperprior if len(start.means) > 1 else None)
         if key not in faces.memo:
             faces.memo[key] = (yield from self._em(start)).scorer(rescale=0)
-        return replace(faces.memo[key], rescale=self.rescale)
+        return (yield from warmed(replace(faces.memo[key], rescale=self.rescale)))
 
     def _start(self, faces: Prepared, final: bool = False) -> Steps[TiedFit]:
         key = (self._variation_key, self.shrinkage, self.n_components, bool(self.rescale), final)
@@ -127,7 +129,7 @@ class TiedMixture(TunedModel):
         return fit
 
     def _curves(self, data: TrainingSet, fold: Fold) -> Steps[None]:
-        """Steps that carry the objectives on one fold, carried on past `n_iter` to show any overfitting."""
+        """Steps that hold the objectives on one fold. EM goes on past `n_iter` to show any overfitting."""
         faces, held = fold.prepare(self.front_settings)
         yield from self._annotate(data, faces)
         fit = self._held((yield from self._start(faces)))
@@ -137,9 +139,9 @@ class TiedMixture(TunedModel):
             if done:
                 fit = yield from counted(fit.stepped(), progress)
             yield progress
-            (plain, lso), (held_out, _) = fit.likelihoods(seen, unseen)
-            yield progress
-            error = fold.error(fit.scorer(self.rescale or 0), held)
+            (plain, lso), (held_out, _) = yield from counted(fit.likelihoods(seen, unseen), progress)
+            scorer = yield from counted(warmed(fit.scorer(self.rescale or 0)), progress)
+            error = verification_error(*(yield from fold.scores(scorer, held, progress)))
             values = {
                 "likelihood": plain,
                 "LSO": lso,
@@ -161,10 +163,8 @@ class TiedMixture(TunedModel):
         return ("variation", self.subspace, self.n_views, self.latent_dim, self.engine)
 
     def _check_settings(self) -> None:
-        if self.subspace not in SUBSPACES:
-            raise InputError(f"There is no subspace {self.subspace!r}. Choose from {', '.join(SUBSPACES)}.")
-        if self.n_components is not None and not 1 <= self.n_components <= MAX_COMPONENTS:
-            raise InputError(f"n_components must be from 1 to {MAX_COMPONENTS}, not {self.n_components}.")
+        check_choice("subspace", self.subspace, SUBSPACES)
+        check_ranges(self, {"n_components": (1, MAX_COMPONENTS)})
         for name in ("length_scale", "tau", "nu"):
             value = getattr(self, name)
             if value is not None and not 0 < value < np.inf:
@@ -173,8 +173,7 @@ class TiedMixture(TunedModel):
 
 def _matched_pairs(X: Array, people: Array) -> tuple[Array, Array]:
     """A seeded sample of faces, and for each another of the same person."""
-    order = np.random.default_rng(0).permutation(len(people))
-    order = order[np.argsort(people[order], kind="stable")]
-    firsts = np.flatnonzero(people[order[:-1]] == people[order[1:]])
-    firsts = firsts[:: 1 + len(firsts) // CURVE_PAIRS]
-    return X[order[firsts]], X[order[firsts + 1]]
+    rows, places = shuffled_by_person(np.arange(len(people)), people, np.random.default_rng(0))
+    seconds = np.flatnonzero(places)
+    seconds = seconds[:: 1 + len(seconds) // CURVE_PAIRS]
+    return X[rows[seconds - 1]], X[rows[seconds]]

@@ -102,7 +102,8 @@ def remainder_held_out(dim: int, data: TrainingSet, folds: list[Fold]) -> Steps[
     space, scores = (yield from data.principal(dim)), []
     for fold in folds:
         yield Step(STAGE)
-        scores.append(fold.scores(Remainder.of_fold(fold, space, dim), data.X[fold.held_rows]))
+        remainder = Remainder.of_fold(fold, space, dim)
+        scores.append((yield from fold.scores(remainder, data.X[fold.held_rows], Step(STAGE))))
     return scores
 
 

@@ -13,9 +13,9 @@ from typing import ClassVar
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import check_choice, checked
 from faceprior.models.covariances import Covariances
 from faceprior.models.frontend import Prepared
 from faceprior.models.joint_bayesian import JointBayesian
@@ -25,7 +25,7 @@ from faceprior.models.rivals.descent import descend
 from faceprior.models.rivals.gaussians import Kissme, kissme_scorer, precision
 from faceprior.models.rivals.large_margin import lmnn_path
 from faceprior.models.rivals.losses import LabelledPairs, itml_loss, ladf_loss, ldml_loss
-from faceprior.models.rivals.settings import Follower, checked
+from faceprior.models.rivals.settings import Follower
 from faceprior.models.tuning import Choice, TunedModel
 
 STAGE = "Minimising the loss"
@@ -68,8 +68,7 @@ class MetricLearner(Follower):
 
     def _start(self, faces: Prepared) -> Steps[Array]:
         """(d, r): a square root of the starting metric, under which faces have a mean variance of 1."""
-        if self.start not in STARTS.values:
-            raise InputError(f"There is no start {self.start!r}. Choose from {', '.join(STARTS.values)}.")
+        check_choice("start", self.start, STARTS.values)
         covariances = yield from Kissme(shrinkage=self.shrinkage).covariances(faces)
         yield Step(STAGE)
         metric = kissme_scorer(covariances).cross

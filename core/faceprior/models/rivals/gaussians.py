@@ -9,11 +9,12 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import checked
 from faceprior.models.covariances import Covariances, shrunk, sums_by
 from faceprior.models.frontend import Prepared
 from faceprior.models.joint_bayesian import SHRINKAGE
 from faceprior.models.quadratic import Quadratic, Scorer
-from faceprior.models.rivals.settings import SHARES, ClosedForm, checked, share_of
+from faceprior.models.rivals.settings import SHARES, ClosedForm, share_of
 from faceprior.models.tuning import Choice
 
 STAGE = "Pair covariances"

@@ -9,11 +9,12 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import checked
 from faceprior.models.covariances import Covariances, Statistics, sums_by
 from faceprior.models.frontend import Prepared
 from faceprior.models.joint_bayesian import JointBayesian
 from faceprior.models.quadratic import Quadratic, Scorer
-from faceprior.models.rivals.settings import Follower, checked
+from faceprior.models.rivals.settings import Follower
 from faceprior.models.tuning import Choice
 
 STAGE = "Mixture of PLDAs"
@@ -95,10 +96,8 @@ class MixPlda(Follower):
         return self._mixture(faces, final=False)
 
     def _mixture(self, faces: Prepared, final: bool) -> Steps[Scorer]:
-        count, pooling = (
-            checked("n_components", self.n_components, 1, 1000),
-            checked("pooling", self.pooling, 0.01, 1),
-        )
+        count = checked("n_components", self.n_components, 1, 1000)
+        pooling = checked("pooling", self.pooling, 0.01, 1)
         pooled = yield from JointBayesian(shrinkage=self.shrinkage).covariances(faces, final=final)
         people = _People(faces)
         memberships = people.clusters(int(count), np.random.default_rng(self.random_state))

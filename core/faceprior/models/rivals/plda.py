@@ -8,10 +8,11 @@ import numpy as np
 
 from faceprior.base.steps import Step, Steps
 from faceprior.base.stored import stored
+from faceprior.models.checks import checked
 from faceprior.models.covariances import Covariances, Statistics
 from faceprior.models.frontend import Prepared
 from faceprior.models.quadratic import Scorer
-from faceprior.models.rivals.settings import SHARES, Follower, checked, share_of
+from faceprior.models.rivals.settings import SHARES, Follower, share_of
 from faceprior.models.tuning import Choice
 
 STAGE = "PLDA EM"

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
-from faceprior.base.errors import InputError
 from faceprior.base.steps import Steps
+from faceprior.models.checks import checked
 from faceprior.models.frontend import FrontSettings
 from faceprior.models.joint_bayesian import SHRINKAGE, JointBayesian
 from faceprior.models.training import TrainingSet
@@ -19,14 +19,6 @@ FOLLOWED = (*FrontSettings._fields, "shrinkage")
 def share_of(count: int, share: float | None) -> int:
     """At least 1 of `count`."""
     return max(1, round(checked("rank", share, 0, 1) * count))
-
-
-def checked(name: str, value: float | None, low: float, high: float) -> float:
-    if value is None or not low <= value <= high:
-        raise InputError(
-            f"{name} must be from {low:g} to {high:g}, not {value}. Leave it out to have it chosen."
-        )
-    return value
 
 
 @dataclass(eq=False, kw_only=True)
