@@ -3,7 +3,7 @@
 import atexit
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -18,7 +18,7 @@ _running: list[object] = []  # the tasks under way in this process
 _LAST_WAIT = 10  # seconds
 
 
-def spread(task: Callable[[T], R], items: Iterable[T], *, threads: bool = False) -> Iterator[R]:
+def spread(task: Callable[[T], R], items: Iterable[T], *, threads: bool = False) -> Generator[R, None, None]:
     """`task` of each item, in order. Closing the iterator cancels what is left.
 
     Each task has one BLAS thread, so results do not depend on the number of workers. Choose `threads`

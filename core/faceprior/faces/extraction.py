@@ -68,7 +68,7 @@ def extract(files: Sequence[Path], pipeline: Pipeline) -> Steps[Extraction]:
     if not missing:
         return result
     work = spread(partial(_describe, pipeline), _contents(files, missing, result), threads=True)
-    with closing(work):  # type: ignore[type-var]
+    with closing(work):
         for done, (row, digest, entry) in enumerate(work, start=1):
             cache.put(digest, entry)
             result.record(row, digest, entry)

@@ -62,9 +62,9 @@ class ExpectedKernel:
 class InducingPairs(NamedTuple):
     """The P = m(m + 1)/2 unordered pairs of inducing points: Ψ₂ and K are symmetric."""
 
-    index: Array  # (m, m), the place of each ordered pair
+    place: Array  # (m, m), the place of each ordered pair
     flat: Array  # (P,), each pair's place in a flattened matrix
-    count: Array  # (P,), how often it stands there
+    copies: Array  # (P,), how often it stands there
     middle: Array  # (P, m), takes points to midpoints
     gap: Array  # (P, m), takes points to differences
 
@@ -72,10 +72,10 @@ class InducingPairs(NamedTuple):
 @cache
 def _pairs(m: int) -> InducingPairs:
     first, second = np.triu_indices(m)
-    index = np.empty((m, m), int)
-    index[first, second] = index[second, first] = np.arange(len(first))
+    place = np.empty((m, m), int)
+    place[first, second] = place[second, first] = np.arange(len(first))
     a, b = np.eye(m)[first], np.eye(m)[second]
-    return InducingPairs(index, first * m + second, 2.0 - (first == second), (a + b) / 2, a - b)
+    return InducingPairs(place, first * m + second, 2.0 - (first == second), (a + b) / 2, a - b)
 
 
 class SparseGP:
@@ -84,7 +84,7 @@ class SparseGP:
     def __init__(self, p: Parameters) -> None:
         self.p = p
         self.pairs = pairs = _pairs(p.inducing.shape[-2])
-        self.eye = np.eye(len(pairs.index))
+        self.eye = np.eye(len(pairs.place))
         signal = p.signal[..., None]
         self.gaps = pairs.gap @ p.inducing
         closeness = np.exp(np.maximum(p.weights @ (self.gaps**2).mT / -4, -100))
@@ -96,9 +96,9 @@ class SparseGP:
         self.psi2 = self.psi2_scale * (np.ones(p.mean.shape[-2]) @ self.two.value)
 
         # With K = LLᵀ: C = L⁻¹Ψ₂L⁻ᵀ/noise and B = I + C, which stays well conditioned where K is not.
-        self.whiten = np.linalg.inv(np.linalg.cholesky(self.kernel[..., pairs.index] + JITTER * self.eye))
+        self.whiten = np.linalg.inv(np.linalg.cholesky(self.kernel[..., pairs.place] + JITTER * self.eye))
         self.noise = p.noise[..., None, None]
-        self.C = self.whiten @ self.psi2[..., pairs.index] @ self.whiten.mT / self.noise
+        self.C = self.whiten @ self.psi2[..., pairs.place] @ self.whiten.mT / self.noise
         self.B_inverse = np.linalg.inv(self.eye + self.C)
 
     def regression(self) -> Array:
@@ -144,7 +144,7 @@ class SparseGP:
         """A gradient (c, P) by pairs, from twice the gradient (c, m, m) in the whitened basis."""
         full = self.whiten.mT @ whitened @ self.whiten
         full = (full + full.mT).reshape(*full.shape[:-2], -1)
-        return full[..., self.pairs.flat] * (self.pairs.count / 4)
+        return full[..., self.pairs.flat] * (self.pairs.copies / 4)
 
     def _through_kernels(self, by_psi1: Array, by_psi2: Array, by_kernel: Array) -> tuple[Array, ...]:
         """The chain rule from Ψ₁, Ψ₂ and K to mean, variance, inducing points, weights and signal."""
