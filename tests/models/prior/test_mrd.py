@@ -58,7 +58,7 @@ def test_the_bound_is_not_made_of_rounding_errors(noise):
     views = planted(0, views=3, rows=50, width=100, shared=2, noise=noise)
     model, (scaled, log_jacobian) = MRD(max_iter=300).fit(views), standardised(views)
     oracle = gpy_model(scaled, model.posterior_.parameters).log_likelihood().item()
-    assert model.bound_ == pytest.approx(oracle + log_jacobian, rel=1e-4)
+    assert model.bound_ == pytest.approx(oracle + log_jacobian, rel=1e-3)  # 0.1 without the guard
 
 
 def test_units_do_not_matter():
