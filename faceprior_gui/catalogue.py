@@ -33,10 +33,9 @@ class Catalogue:
     @property
     def summary(self) -> str:
         least, most = self.sizes.min(), self.sizes.max()
-        each = f"{least:,} each" if least == most else f"{least:,} to {most:,} each"
-        counts = (
-            f"{counted(len(self.order), 'image')} of {counted(len(self.people), 'person', 'people')}, {each}"
-        )
+        counts = f"{counted(len(self.order), 'image')} of {counted(len(self.people), 'person', 'people')}"
+        if len(self.people) > 1:
+            counts += f", {least:,} each" if least == most else f", {least:,} to {most:,} each"
         columns = [f"{name}: {counted(len(values), 'value')}" for name, values in self.conditions.items()]
         return "  ·  ".join([counts, *columns])
 

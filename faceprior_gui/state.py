@@ -43,6 +43,7 @@ class State(QObject):
         self._redraw = QTimer(self, singleShot=True, interval=LIVE_INTERVAL)
         self._redraw.timeout.connect(self.stepped)
         self.opened_model: tuple[Path, Verifier] | None = None
+        self.model_is_newest = False  # opened since the last training
         self.set_study(None)
 
     def set_study(self, study: Study | None, path: Path | None = None) -> None:
@@ -132,7 +133,7 @@ class State(QObject):
         self.changed.emit()
 
     def use_model(self, path: Path, verifier: Verifier) -> None:
-        self.opened_model = path, verifier
+        self.opened_model, self.model_is_newest = (path, verifier), True
         self.changed.emit()
 
     def change_settings(self, **changes: Any) -> None:
@@ -167,7 +168,7 @@ class State(QObject):
     def train(self, *, worth_saving: bool = True) -> None:
         """Train with the current settings. Each model appears in `run` as it is finished."""
         if self.study:
-            self.live, self._methods = {}, self.settings.methods
+            self.live, self._methods, self.model_is_newest = {}, self.settings.methods, False
             self._describing.cancel()
             show = on_ui_thread(partial(self._show_progress, worth_saving))
             self.said.emit("Training stopped")  # shown if it fails

@@ -1,5 +1,7 @@
 """Colours by meaning, type and spacing, in light and dark. Nothing else names a colour or a font size."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from string import Template
 
@@ -67,6 +69,7 @@ Colour = str | int | QColor  # a meaning, the number of a series, or a colour ma
 
 class _Current(QObject):
     changed = Signal()
+    needed_now = Signal()  # what is on screen must be redrawn before the next turn of the event loop
     mode = "system"
     dark = False
     scale = 1.0
@@ -124,6 +127,25 @@ def set_scale(scale: float) -> None:
     if scale != current.scale:
         current.scale = scale
         _apply()
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Plots are light meanwhile. Nothing is restyled or painted, so the window does not flash."""
+    if not current.dark:
+        yield
+        return
+    try:
+        _redraw(dark=False)
+        yield
+    finally:
+        _redraw(dark=True)
+
+
+def _redraw(dark: bool) -> None:
+    current.dark = dark
+    current.changed.emit()
+    current.needed_now.emit()
 
 
 def _wants_dark() -> bool:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFontMetrics, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from faceprior_gui import theme
@@ -114,6 +114,10 @@ class Lesson(QWidget, Generic[E]):
         for sketch in self.sketches:
             sketch.forget()
         self._show()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Typesetting takes the GIL from the window, so it waits for the first paint."""
+        QTimer.singleShot(0, self, self.notes.typeset)
 
     def _wrap_inputs(self, width: int) -> None:
         """Put the steps below the controls if they do not fit beside them."""

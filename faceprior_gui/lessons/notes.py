@@ -57,7 +57,13 @@ class Notes(Surface):
         layout.setContentsMargins(theme.PAD, theme.GAP + 2, theme.PAD, 2 * theme.TIGHT)
         self.setLayout(layout)
         self.strip = self._strip()
-        Job(self).start(lambda: [typeset(part.tex) for part in maths], self._show_formulas)
+        self._untypeset = [part.tex for part in maths]
+
+    def typeset(self) -> None:
+        """Fill in the formulas, once."""
+        if self._untypeset:
+            sources, self._untypeset = self._untypeset, []
+            Job(self).start(lambda: [typeset(tex) for tex in sources], self._show_formulas)
 
     def _strip(self) -> QFrame:
         strip, layout = Surface(), row(margin=2 * theme.TIGHT)

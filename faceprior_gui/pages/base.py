@@ -36,6 +36,7 @@ class Page(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh_now)
         self.watch(state.changed, theme.current.changed)
+        theme.current.needed_now.connect(self._refresh_if_seen)
         self.build()
 
     def build(self) -> None:
@@ -67,6 +68,10 @@ class Page(QWidget):
             self._shows_empty = False
             self.refresh()
             self._stack.setCurrentWidget(self.empty if self._shows_empty else self.scroller)
+
+    def _refresh_if_seen(self) -> None:
+        if self.isVisible():
+            self.refresh_now()
 
     def show_empty(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         """In `refresh`: replace the whole content with what to do next, until the next refresh."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 from faceprior_gui import theme
 from faceprior_gui.lessons import LESSONS
 from faceprior_gui.lessons.frame import Lesson
+from faceprior_gui.lessons.pictures import difference  # noqa: F401  loads with the page, in the background
 from faceprior_gui.pages.base import Page
 from faceprior_gui.widgets import Segmented, button, label
 

@@ -34,7 +34,7 @@ def save(plot: Canvas, title: str, path: Path) -> None:
 def image(plot: Canvas, title: str) -> QImage:
     result = QImage(_size(plot) * PRINT_SCALE, QImage.Format.Format_RGB32)
     result.setDevicePixelRatio(PRINT_SCALE)
-    with QPainter(result) as painter:
+    with _on_paper(plot), QPainter(result) as painter:
         _paint(painter, plot, title)
     result.setDevicePixelRatio(1)
     return result
@@ -48,7 +48,7 @@ def _svg(plot: Canvas, title: str) -> bytes:
     drawing.setSize(_size(plot))
     drawing.setViewBox(QRect(0, 0, _size(plot).width(), _size(plot).height()))
     drawing.setTitle(title)
-    with QPainter(drawing) as painter:
+    with _on_paper(plot), QPainter(drawing) as painter:
         _paint(painter, plot, title)
     return bytes(buffer.data().data())
 
@@ -82,6 +82,18 @@ def _paint(painter: QPainter, plot: Canvas, title: str) -> None:
     with _dressed_for_export(plot, painter.device().devicePixelRatioF() / screen_ratio()):
         plot.scene().prepareForPaint()
         plot.scene().render(painter, QRectF(plot.rect()), QRectF(plot.rect()))
+
+
+@contextmanager
+def _on_paper(plot: Canvas) -> Iterator[None]:
+    """Light, and zoomed as it is on screen, although drawing it again sets its range."""
+    view = plot.box.getState()
+    try:
+        with theme.on_paper():
+            plot.box.setState(view)
+            yield
+    finally:
+        plot.box.setState(view)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Step, Steps
 from faceprior.data.loading import identity_choices
+from faceprior.evaluation.splits import holdout_folds
 from faceprior.faces.catalog import ALIGNERS, FEATURES
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
@@ -23,6 +24,7 @@ from faceprior_gui.thumbnails import Thumbnails
 from faceprior_gui.widgets import Card, Choice, FaceView, Table, button, column, label, row, set_tone
 
 FACES = 8
+Understood = tuple[Study, Catalogue, str | None, str]  # with the view column, and why it cannot be trained on
 
 
 class ImportDialog(QDialog):
@@ -96,11 +98,13 @@ class ImportDialog(QDialog):
         for face in self._faces:
             face.hide()
 
-    def _show(self, understood: tuple[Study, Catalogue, str | None]) -> None:
-        study, catalogue, view = understood
+    def _show(self, understood: Understood) -> None:
+        study, catalogue, view, obstacle = understood
         dataset = study.dataset
         self._set_study(study)
-        self.summary.setText(catalogue.summary)
+        self.summary.setText(f"{catalogue.summary}. {obstacle}" if obstacle else catalogue.summary)
+        set_tone(self.summary, "warning" if obstacle else "muted")
+        self.open_and_train.setEnabled(not obstacle)
         self.views.set_options(
             {name: text for name, text in view_options(dataset.conditions).items() if name is not None}
         )
@@ -125,9 +129,7 @@ class ImportDialog(QDialog):
         self._on_open(replace(self._study, settings=settings), train)
 
 
-def _understand(
-    path: Path, identity: str | None, offer: Callable[[list[str]], None]
-) -> Steps[tuple[Study, Catalogue, str | None]]:
+def _understand(path: Path, identity: str | None, offer: Callable[[list[str]], None]) -> Steps[Understood]:
     """The choices of identity are offered also when reading fails, since another choice may mend that."""
     try:
         study = yield from Study.of_data(path, identity)
@@ -135,4 +137,12 @@ def _understand(
         offer(identity_choices(path))
         raise
     offer(identity_choices(path))
-    return study, Catalogue.of(study.dataset), study.dataset.view_column()
+    return study, Catalogue.of(study.dataset), study.dataset.view_column(), _why_untrainable(study)
+
+
+def _why_untrainable(study: Study) -> str:
+    try:
+        holdout_folds(study.dataset.identities)
+    except InputError as error:
+        return str(error)
+    return ""

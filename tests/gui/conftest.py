@@ -1,7 +1,6 @@
 """One small trained study for all tests of the window, and a window that fails a test on any fault."""
 
 import gc
-import shutil
 import sys
 
 import pytest
@@ -16,7 +15,6 @@ from faceprior.study.study import Study
 from faceprior_gui import jobs, launch, theme
 from faceprior_gui.dialogs import Question, preferences
 from faceprior_gui.window import Window
-from faceprior_resources import SAMPLE
 
 PATIENCE = 180_000  # milliseconds
 
@@ -31,21 +29,10 @@ def app(qapp):
 
 
 @pytest.fixture(scope="session")
-def small_folder(tmp_path_factory):
-    """Sixteen people of the sample, with six photos each."""
-    folder = tmp_path_factory.mktemp("faces") / "small"
-    for person in sorted(path for path in SAMPLE.iterdir() if path.is_dir())[:16]:
-        (folder / person.name).mkdir(parents=True)
-        for photo in sorted(person.iterdir())[:6]:
-            shutil.copy(photo, folder / person.name)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def small_study(small_folder):
-    """Every method of the sample, trained on `small_folder`."""
+def small_study(few_people):
+    """Every method of the sample, trained on `few_people`."""
     settings = Settings(features="lbp", aligner="none", dim=20)
-    return run(run(Study.of_data(small_folder)).trained(settings))
+    return run(run(Study.of_data(few_people)).trained(settings))
 
 
 @pytest.fixture

@@ -36,9 +36,9 @@ def test_images_are_ordered_by_person_and_then_by_the_size_of_their_condition():
 
 def test_search_narrows_the_grid(page, press, settle, qtbot):
     press("Ctrl+F")
-    qtbot.keyClicks(page.focusWidget(), "S03")
+    qtbot.keyClicks(page.focusWidget(), "S06")
     settle()
-    assert page.state.dataset.identities[page.grid.tiles.rows].tolist() == ["s03"] * 6
+    assert page.state.dataset.identities[page.grid.tiles.rows].tolist() == ["s06"] * 6
     qtbot.keyClicks(page.search, " nobody")
     settle()
     assert page.nothing.isVisible()
@@ -48,15 +48,15 @@ def test_the_selection_is_shared_both_ways(page, settle, qtbot):
     click(qtbot, page.grid, 7)
     qtbot.keyClick(page.grid, Qt.Key.Key_Right)
     settle()
-    assert (page.state.person, page.state.row) == ("s02", 8)
+    assert (page.state.person, page.state.row) == ("s05", 8)
     assert page.inspector.file.whole == page.state.dataset.paths[8]
     assert not any(
         picture.images()[0].isNull() for picture in (page.inspector.crop, page.inspector.feature_map)
     )
     assert page.inspector.photo.faces
-    page.state.select_person("s16")
+    page.state.select_person("s15")
     settle()
-    assert page.grid.viewport().rect().contains(page.grid.visualRect(page.grid.index_of(90)))
+    assert page.grid.viewport().rect().contains(page.grid.visualRect(page.grid.index_of(66)))
 
 
 def test_two_images_go_to_verify_as_a_pair(trained, page, settle, qtbot):
@@ -81,10 +81,10 @@ def test_leaving_an_image_out_makes_the_run_stale_until_it_is_put_back(trained, 
     assert not page.state.settings.left_out and not trained.topbar.stale.isVisible()
 
 
-def test_skipped_files_duplicates_and_wrong_labels_are_shown(window, small_folder, settle, qtbot, tmp_path):
-    folder = shutil.copytree(small_folder, tmp_path / "faces")
-    (folder / "s01" / "notes.txt").write_text("no photo")
-    shutil.copy(folder / "s02" / "01.png", folder / "s02" / "copy.png")
+def test_skipped_files_duplicates_and_wrong_labels_are_shown(window, few_people, settle, qtbot, tmp_path):
+    folder = shutil.copytree(few_people, tmp_path / "faces")
+    (folder / "s04" / "notes.txt").write_text("no photo")
+    shutil.copy(folder / "s05" / "01.png", folder / "s05" / "copy.png")
     shutil.move(folder / "s15" / "01.png", folder / "s04" / "stray.png")
     window.state.set_study(
         run(run(Study.of_data(folder)).described(Settings(features="lbp", aligner="none")))
@@ -98,8 +98,8 @@ def test_skipped_files_duplicates_and_wrong_labels_are_shown(window, small_folde
         return window.state.dataset.paths[page.grid.tiles.rows].tolist()
 
     open_tab("Skipped")
-    assert page.skipped.cells.rows == [("s01/notes.txt", "Not a photo")]
-    assert open_tab("Duplicates") == ["s02/01.png", "s02/copy.png"]
+    assert page.skipped.cells.rows == [("s04/notes.txt", "Not a photo")]
+    assert open_tab("Duplicates") == ["s05/01.png", "s05/copy.png"]
     assert open_tab("Wrong labels")[0] == "s04/stray.png"
     assert page.grid.caption(page.grid.tiles.rows[0]) == "Like s15"
 
@@ -108,7 +108,7 @@ def test_only_the_thumbnails_in_view_are_loaded_and_few_are_kept(window, small_s
     monkeypatch.setattr(thumbnails, "MAX_CACHED", 60)
     rows = np.arange(130_000)
     many = Dataset(
-        "many", small_study.dataset.root, small_study.dataset.paths[rows % 96], (rows // 10).astype(str)
+        "many", small_study.dataset.root, small_study.dataset.paths[rows % 72], (rows // 10).astype(str)
     )
     window.state.set_study(replace(small_study, dataset=many, runs=()))
     page = window.show_page("data")

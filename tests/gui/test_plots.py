@@ -47,6 +47,20 @@ def test_png_has_print_resolution_and_lines_as_wide_as_on_screen(card, tmp_path)
     assert 0.003 < share_of(image, "matched") < 0.02 and share_of(image, "surface") > 0.85
 
 
+def test_a_figure_is_the_same_from_a_dark_window(trained, settle, tmp_path):
+    page = trained.show_page("training")
+    settle()
+    card = page.section.objectives
+    card.plot.box.zoom(0.7)
+    for mode in ("light", "dark"):
+        theme.set_mode(mode)
+        settle()
+        view = card.plot.box.viewRange()
+        card.save(tmp_path / f"{mode}.png")
+        assert card.plot.box.viewRange() == view
+    assert theme.current.dark and QImage(tmp_path / "dark.png") == QImage(tmp_path / "light.png")
+
+
 def test_the_keyboard_copies_a_plot(card, qtbot):
     QGuiApplication.clipboard().clear()
     card.activateWindow()

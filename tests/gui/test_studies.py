@@ -22,13 +22,13 @@ QUICK = {"methods": ("cosine", "jb"), "features": "lbp", "aligner": "none", "dim
 
 
 def test_open_cancel_start_again_save_quit_and_reopen(
-    window, small_folder, drop, dialog, press, choose_file, settle, qtbot, tmp_path
+    window, few_people, drop, dialog, press, choose_file, settle, qtbot, tmp_path
 ):
     state = window.state
-    assert drop(window, small_folder)
+    assert drop(window, few_people)
     importing = dialog(ImportDialog)
     settle()
-    assert importing.summary.text() == "96 images of 16 people, 6 each"
+    assert importing.summary.text() == "72 images of 12 people, 6 each"
     qtbot.mouseClick(importing.open_only, LEFT)
     state.change_settings(**QUICK)
 
@@ -77,14 +77,14 @@ def test_a_failed_save_keeps_the_window_and_the_work(trained, dialog, settle, qt
 
 
 def test_a_moved_dataset_is_asked_for(
-    window, small_study, small_folder, dialog, choose_file, settle, qtbot, tmp_path
+    window, small_study, few_people, dialog, choose_file, settle, qtbot, tmp_path
 ):
     gone = replace(small_study.dataset, source=str(tmp_path / "old"), root=str(tmp_path / "old"))
     replace(small_study, dataset=gone).save(tmp_path / "moved.fpstudy")
     window.opener.open([tmp_path / "moved.fpstudy"])
     question = dialog()
     assert window.state.run.complete
-    choose_file(small_folder)
+    choose_file(few_people)
     qtbot.mouseClick(question.buttons["Locate…"], LEFT)
     settle()
     assert window.state.dataset.file(0).exists() and window.state.dataset.features is not None
@@ -158,24 +158,33 @@ def test_a_model_is_saved_and_opened(trained, drop, choose_file, settle, tmp_pat
     assert trained.page.model.currentText() == "mine.fpmodel" and trained.page.answer.verdict.method == "jb"
 
 
-def test_import_lets_the_user_name_the_columns(window, small_folder, drop, dialog, settle, qtbot, tmp_path):
-    folder = shutil.copytree(small_folder, tmp_path / "faces")
+def test_import_lets_the_user_name_the_columns(window, few_people, drop, dialog, settle, qtbot, tmp_path):
+    folder = shutil.copytree(few_people, tmp_path / "faces")
     rows = [
         f"{p.parent.name}/{p.name};{p.parent.name};{int(p.stem) % 2};{p.stem}"
         for p in sorted(folder.glob("*/*"))
     ]
-    (folder / "labels.csv").write_text("\n".join(["path;sitter;side;take", *rows, "lost.png;s01;0;9"]))
+    (folder / "labels.csv").write_text("\n".join(["path;sitter;side;take", *rows, "lost.png;s04;0;9"]))
     drop(window, folder)
     importing = dialog(ImportDialog)
     settle()
     assert "identity" in importing.summary.text() and not importing.open_only.isEnabled()
     qtbot.keyClicks(importing.identity, "sitter"[0])
     settle()
-    assert importing.summary.text().startswith("96 images of 16 people") and importing.views.value == "side"
+    assert importing.summary.text().startswith("72 images of 12 people") and importing.views.value == "side"
     assert importing.skipped.cells.rows == [("lost.png", "File not found")]
     qtbot.keyClicks(importing.views, "t")
     qtbot.mouseClick(importing.open_only, LEFT)
     assert (window.state.study.identity_column, window.state.resolved.condition) == ("sitter", "take")
+
+
+def test_one_person_can_be_opened_but_not_trained_on(window, few_people, drop, dialog, settle, tmp_path):
+    shutil.copytree(few_people / "s04", tmp_path / "alone" / "s04")
+    drop(window, tmp_path / "alone")
+    importing = dialog(ImportDialog)
+    settle()
+    assert importing.summary.text().startswith("6 images of 1 person. Testing on unseen people needs 4")
+    assert importing.open_only.isEnabled() and not importing.open_and_train.isEnabled()
 
 
 def test_with_no_path_the_sample_trains_and_is_not_worth_a_prompt(window, small_study, settle, monkeypatch):
@@ -195,13 +204,13 @@ def test_a_run_is_removed_only_after_asking(trained, dialog, qtbot):
     assert trained.state.modified
 
 
-def test_getting_lfw_asks_and_then_shows_what_came(window, small_folder, dialog, settle, qtbot, monkeypatch):
-    monkeypatch.setattr("faceprior.data.download.fetch_lfw", lambda folder: small_folder)
+def test_getting_lfw_asks_and_then_shows_what_came(window, few_people, dialog, settle, qtbot, monkeypatch):
+    monkeypatch.setattr("faceprior.data.download.fetch_lfw", lambda folder: few_people)
     window.menus.actions["Get LFW…"].trigger()
     qtbot.mouseClick(dialog().buttons["Download"], LEFT)
     importing = dialog(ImportDialog)
     settle()
-    assert importing.summary.text().startswith("96 images")
+    assert importing.summary.text().startswith("72 images")
 
 
 def test_the_keyboard_exports_the_plot_that_has_the_focus(trained, press, choose_file, settle, tmp_path):

@@ -90,8 +90,8 @@ class Study:
 
     @classmethod
     def sample(cls) -> Steps[Self]:
-        """The ORL faces, with classic features, on which the methods differ."""
-        return replace((yield from cls.of_data(SAMPLE)), settings=Settings(features="lbp"))
+        """The ORL faces, with classic features, on which the methods differ. L = 1 would show no mixture."""
+        return replace((yield from cls.of_data(SAMPLE)), settings=Settings(features="lbp", n_components=3))
 
     @classmethod
     def open(cls, path: str | Path) -> Self:

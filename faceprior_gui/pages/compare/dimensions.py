@@ -1,4 +1,4 @@
-"""A figure by the number of principal components. The sweep runs on demand, and is kept in the study."""
+"""A figure by the number of principal components. The sweep is kept in the study."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -24,6 +24,7 @@ from faceprior_gui.widgets import Choice, button
 if TYPE_CHECKING:
     from faceprior_gui.pages.compare.page import ComparePage
 
+UNASKED = ("jb", "prior")  # swept at once on the sample
 READING = "Each method fitted again at each size, on the same test people. {} is better."
 
 
@@ -36,9 +37,12 @@ class DimensionsCard(PlotCard):
         self.add_tool(self.figure)
         self.sweep = Sweep(page.state, self)
         self._unfinished: Sweeps = {}
+        self._tried_unasked = Drawn(themed=False)
         page.watch(self.figure.changed, self.sweep.ended)
 
     def draw(self, run: Run, evaluation: Evaluation) -> None:
+        if not evaluation.sweeps and self.sweep.is_cheap and self._tried_unasked.changed(run.settings):
+            self._sweep([name for name in methods_to_sweep(run) if name in UNASKED], worth_saving=False)
         verification_first = sorted(rates(evaluation), key=lambda name: not name.startswith("vr"))
         self.figure.set_options({name: figure_title(name) for name in verification_first})
         other, figure, obstacle = self.page.other_run, self.figure.value, self.sweep.obstacle
@@ -73,18 +77,22 @@ class DimensionsCard(PlotCard):
 
     def _start(self) -> None:
         """The chosen method goes first."""
+        assert self.state.run is not None
+        methods = sorted(methods_to_sweep(self.state.run), key=lambda method: method != self.state.method)
+        self._sweep(methods, worth_saving=True)
+
+    def _sweep(self, methods: list[str], worth_saving: bool) -> None:
         study, run = self.state.study, self.state.run
         assert study is not None and run is not None
-        methods = sorted(methods_to_sweep(run), key=lambda method: method != self.state.method)
         self._unfinished = {}
-        self.sweep.begin(partial(sweep_dimension, study, run, methods), self._keep)
+        self.sweep.begin(partial(sweep_dimension, study, run, methods), partial(self._keep, worth_saving))
         self.page.invalidate()
 
-    def _keep(self, point: Point) -> None:
+    def _keep(self, worth_saving: bool, point: Point) -> None:
         """A method joins the study when its sweep is whole, since the tables need every cell."""
         (method, dim, figures), study, run = point, self.state.study, self.sweep.run
         self._unfinished = {method: self._unfinished.get(method, {}) | {str(dim): figures}}
         self.page.invalidate()
         if study and run and dim == dimensions_to_try(run)[-1]:
             self.state.update_study(with_sweeps(study, run, self._unfinished))
-            self.state.set_modified(True)
+            self.state.set_modified(self.state.modified or worth_saving)

@@ -27,8 +27,11 @@ class ModelChooser(Choice):
         self.setVisible(bool(options))
         if self._method.changed(self.state.chosen_method):
             self.set_value(self.state.chosen_method)
-        if self._file.changed(opened):
-            self.set_value(FILE)
+        if self._file.changed(opened, self.state.model_is_newest):
+            if self.state.model_is_newest:
+                self.set_value(FILE)
+            elif self.value == FILE:
+                self.setCurrentIndex(0)
         if opened and self.value == FILE:
             return Subject(opened[1])
         return Subject.of(study, run, self.value) if study and run and self.value in run.verifiers else None
@@ -43,7 +46,7 @@ class ModelChooser(Choice):
         if state.opened_model:
             path, verifier = state.opened_model
             if verifier.method in self.titles:
-                options[FILE] = f"{self.titles[verifier.method]}: {short(path.name)}"
+                options[FILE] = f"{self.titles[verifier.method]}: {short(path.stem)}"
         return options
 
     def _share(self, value: str) -> None:

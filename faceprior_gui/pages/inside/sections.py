@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
+from faceprior.models.prior.subspaces import MIN_IMAGES
 from faceprior.study.inside.subject import PRIORS, Subject
 from faceprior.study.study import Run
 from faceprior_gui.pages.base import Page
@@ -116,7 +117,7 @@ class SectionedPage(Page):
         """What to do next to see `thing`, which any of `methods` gives."""
         state = self.state
         if state.dataset is None:
-            return f"Open a dataset from the File menu, then press Train to see {thing}.", None
+            return f"Open a dataset from the File menu, then press Train to see {thing}.", self.sample_offer
         if methods and not set(methods) & set(state.settings.methods):
             action = (
                 None if state.training.running else (f"Train {methods[0]}", lambda: self._train(methods[0]))
@@ -125,6 +126,11 @@ class SectionedPage(Page):
         if state.training.running:
             return f"Training is under way. You will see {thing} here when it gets that far.", None
         return f"Press Train to see {thing}.", ("Train", state.training_wanted.emit)
+
+    @property
+    def sample_offer(self) -> Action | None:
+        """Without a dataset, training opens the sample."""
+        return None if self.state.dataset else ("Open the sample", self.state.training_wanted.emit)
 
     def _train(self, method: str) -> None:
         self.state.change_settings(methods=(*self.state.settings.methods, method))
@@ -160,3 +166,11 @@ class PriorPage(SectionedPage):
 
     def how_to_get_prior(self, thing: str) -> tuple[str, Action | None]:
         return self.how_to_get(thing, *PRIORS)
+
+
+def why_no_mrd(subject: Subject) -> str:
+    if subject.run is None:
+        return "This model file keeps nobody's MRD. Train a prior to see some."
+    return (
+        f"This model holds nobody's MRD. Train on people with {MIN_IMAGES} images or more, counting mirrors."
+    )

@@ -53,8 +53,9 @@ class Shelf(QWidget, Generic[T]):
         area = self.childrenRect()
         result = QImage(area.size() * PRINT_SCALE, QImage.Format.Format_RGB32)
         result.setDevicePixelRatio(PRINT_SCALE)
-        result.fill(theme.colour("surface"))
-        self.render(result, QPoint(), QRegion(area), QWidget.RenderFlag.DrawChildren)
+        with theme.on_paper():
+            result.fill(theme.colour("surface"))
+            self.render(result, QPoint(), QRegion(area), QWidget.RenderFlag.DrawChildren)
         return result
 
     def resizeEvent(self, event: QResizeEvent) -> None:

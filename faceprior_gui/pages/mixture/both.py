@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 SIDE = 54
 MAX_POINTS = 1500
 READINGS = {  # by a word in the name of the horizontal axis
-    "identity": "The two faces of a matched pair agree in identity.",
+    "identity": "Matched faces agree in identity. Conditions parts the components.",
     "coordinate": "Conditions, such as pose, choose the component.",
     "dimension": "A latent pair says little about whether its faces match.",
 }

@@ -42,7 +42,8 @@ class MixturePage(PriorPage):
             self.show_empty(*self.how_to_get_prior("what the prior believes"))
             return False
         if self.subject.method == "prior" and self.subject.model.components_ is None:
-            self.show_empty("This model file keeps no record of its components. Train a prior to see some.")
+            text = "This model file keeps no record of its components. Train a prior to see some."
+            self.show_empty(text, self.sample_offer)
             return False
         if self._model.changed(self.subject.verifier):
             self.mixtures = {}

@@ -5,11 +5,10 @@ from typing import ClassVar
 import numpy as np
 
 from faceprior.models.prior.segmentation import DELTA
-from faceprior.models.prior.subspaces import MIN_IMAGES
 from faceprior.study.inside.latents import shared_counts
 from faceprior.study.inside.subject import Subject
 from faceprior_gui.pages.inside.marks import Drawn, short
-from faceprior_gui.pages.inside.sections import PriorPage
+from faceprior_gui.pages.inside.sections import PriorPage, why_no_mrd
 from faceprior_gui.pages.subspace.everyone import EveryoneSection
 from faceprior_gui.pages.subspace.person import PersonSection
 from faceprior_gui.widgets import Choice, label
@@ -48,10 +47,7 @@ class SubspacePage(PriorPage):
             self.show_empty(*self.how_to_get_prior("what each person's views share"))
             return False
         if not subject.subspaces:
-            self.show_empty(
-                f"This model holds nobody's MRD. Train on people with at least {MIN_IMAGES} images each, "
-                "counting mirror images."
-            )
+            self.show_empty(why_no_mrd(subject), self.sample_offer)
             return False
         if self._listed.changed(subject.verifier):
             self.person.set_options({p: short(subject.name(p)) for p in subject.subspaces.people.tolist()})

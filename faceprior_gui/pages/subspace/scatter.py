@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QGraphicsPixmapItem
+from PySide6.QtWidgets import QGraphicsPixmapItem, QWidget
 
 from faceprior.base.arrays import Array
 from faceprior.study.inside.latents import Levels
@@ -38,7 +38,9 @@ class ScatterCard(PlotCard):
         self.choices_changed = (self.up.changed, self.colour.changed, self.view.changed)
         for choice in (self.up, self.colour, self.view):
             choice.setMinimumWidth(64)
-        self.body.addLayout(row(named("Up", self.up), named("Colour", self.colour), self.view, None))
+        self._colouring = QWidget()
+        self._colouring.setLayout(named("Colour", self.colour))
+        self.body.addLayout(row(named("Up", self.up), self._colouring, self.view, None))
         self.title.setWordWrap(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.faces: list[QGraphicsPixmapItem] = []
@@ -55,24 +57,21 @@ class ScatterCard(PlotCard):
             name: short(name) for name, c in conditions.items() if c.ordered or len(c.names) <= MAX_LEVELS
         }
         dimensions = {q: f"Dimension {q + 1}" for q in range(shown.latents.points.shape[1])}
-        is_first = self.up.value is None
         self.up.set_options(dimensions | usable)
         self.colour.set_options(NO_COLOUR | usable)
-        self.colour.setEnabled(bool(usable))
+        self._colouring.setVisible(bool(usable))
         kept = self.view.currentText()
         self.view.set_options(shown.views)
         if kept not in shown.views.values():
             self.view.set_value(shown.latents.first_view)
-        if is_first:
-            self.up.set_value(1)
 
     def draw(self, shown: Shown, dimension: int, selected: int | None) -> None:
         following = shown.latents.followings[dimension]
         if self._across.changed(shown.latents.member, dimension):
             if following:
                 self.colour.set_value(following.condition)
-            if self.up.value == dimension:
-                self.up.set_value(0 if dimension else 1)
+            if self.up.value not in shown.latents.conditions:
+                self.up.set_value(_widest_other(shown.latents.points, dimension))
         view, up = self.view.value, self.up.value
         if not self._drawn.changed(shown, dimension, selected, view, up, self.colour.value):
             return
@@ -167,3 +166,10 @@ class ScatterCard(PlotCard):
 
 def _ticks(levels: Levels) -> dict[int, str]:
     return {code: short(name) for code, name in list(enumerate(levels.names))[:: 1 + len(levels.names) // 12]}
+
+
+def _widest_other(points: Array, dimension: int) -> int:
+    """Along a dimension that is off, the points would lie on a line."""
+    spreads = points.std(axis=0)
+    spreads[dimension] = -1
+    return int(spreads.argmax())

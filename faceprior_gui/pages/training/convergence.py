@@ -9,7 +9,7 @@ from faceprior.study.inside.latents import bounds_by_step
 from faceprior.study.inside.subject import PRIORS, History, Subject
 from faceprior_gui import theme
 from faceprior_gui.pages.inside.marks import Drawn, by_step, nearest, short
-from faceprior_gui.pages.inside.sections import Section
+from faceprior_gui.pages.inside.sections import Section, why_no_mrd
 from faceprior_gui.pages.training.curves import gains, lengths
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.widgets import row
@@ -51,7 +51,7 @@ class ConvergenceSection(Section["TrainingPage"]):
             self.bounds.show_empty(*self.page.how_to_get_prior("each person's MRD converge"))
             return
         if not subject.subspaces:
-            self.bounds.show_empty("This model holds nobody's MRD. Train on more images of each person.")
+            self.bounds.show_empty(why_no_mrd(subject))
             return
         plot, people = self.bounds.plot, subject.subspaces.people
         self.bounds.set_text(f"{PRIORS[subject.method]}: MRD bounds")

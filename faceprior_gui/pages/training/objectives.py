@@ -67,7 +67,7 @@ class ObjectivesSection(Section["TrainingPage"]):
         history = page.history(method) if subject is None or is_live else subject.history
         other = page.other_subject(method) if subject and subject.run else None
         errors = {ERROR: "Held-out error"} if method == "prior" else {}
-        self.measure.set_options({"value": "Value", "gain": "Gain", **errors})
+        self.measure.set_options({"gain": "Gain", "value": "Value", **errors})
         self.pairs.setVisible(method == "prior-paper")
         if self._drawn.changed(
             subject, method, other, lengths(history), self.measure.value, self.pairs.value

@@ -55,12 +55,14 @@ class SizeCard(PlotCard):
         page.watch(self.sweep.ended)
 
     def draw(self, subject: Subject) -> None:
+        tried = self.setting in subject.searches
+        if subject.run and not tried and subject.verifier not in self.swept and self.sweep.is_cheap:
+            self._start()
         points = self.swept.get(subject.verifier, {})
         other = self.page.other_subject(subject.method) if subject.run else None
         obstacle = (
             self.sweep.obstacle if subject.run else "Open the model's dataset and train, to run this sweep."
         )
-        tried = self.setting in subject.searches
         is_done = len(points) == len(VALUES[self.setting])
         self.start.setVisible(bool(points or tried) and not (obstacle or is_done))
         if not self._drawn.changed(subject, other, len(points), obstacle):

@@ -146,7 +146,8 @@ class OpinionsCard(Card):
 
     def show_opinions(self, opinions: Mapping[str, Verdict | str], answering: str, bound: float) -> None:
         rows, colours = [], []
-        for name, opinion in opinions.items():
+        for model, opinion in opinions.items():
+            name = model.removesuffix(".fpmodel")
             if isinstance(opinion, str):
                 rows.append((name, "", opinion))
                 colours.append("off")

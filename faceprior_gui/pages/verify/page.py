@@ -197,7 +197,7 @@ class VerifyPage(Page):
             built_in = self.pair.model == SHIPPED and not answer.verifier.pipeline.neural
             self.verdict.show_verdict(answer.verdict, ["The built-in pipeline answered."] * built_in)
         elif problems:
-            self.verdict.show_message("No verdict", " ".join(problems))
+            self.verdict.show_message("No verdict", "\n".join(problems))
         else:
             missing = "two photos" if not any(answer.sights) else "another photo"
             self.verdict.show_message(

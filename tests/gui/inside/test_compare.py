@@ -113,16 +113,11 @@ def test_the_sweep_over_dimension_runs_on_demand_and_is_saved(window, small_stud
     swept = {
         float(row["Principal components"]): float(row["EER (%)"]) for row in user.exported(section.dimensions)
     }
-    assert list(swept) == [8, 16, 32, 64]
+    assert list(swept) == [8, 16, 32]
     assert swept[16] == pytest.approx(100 * state.run.evaluation.assessments["jb"].figures["eer"].value)
-    assert state.modified and window.page.command().endswith(" --dims=8,16,32,64")
+    assert state.modified and window.page.command().endswith(" --dims=8,16,32")
     state.study.save(tmp_path / "swept.fpstudy")
-    assert list(Study.open(tmp_path / "swept.fpstudy").runs[0].evaluation.sweeps["jb"]) == [
-        "8",
-        "16",
-        "32",
-        "64",
-    ]
+    assert list(Study.open(tmp_path / "swept.fpstudy").runs[0].evaluation.sweeps["jb"]) == ["8", "16", "32"]
 
 
 def test_pairs_without_a_face_are_errors_at_every_threshold(window, embeddings, user):

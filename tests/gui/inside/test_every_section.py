@@ -46,7 +46,7 @@ def visible_text(window):
     return " ".join(each.text() for each in window.page.findChildren(QLabel) if each.isVisible())
 
 
-def test_on_the_sample_only_the_sweeps_wait_to_be_asked(trained, user):
+def test_only_the_sweeps_wait_to_be_asked(trained, user):
     assert tour(user)[0] <= ON_DEMAND
     user.choose(trained.topbar.method, "prior-paper")
     theme.set_mode("dark")
@@ -118,8 +118,26 @@ def test_a_model_file_alone(window, small_study, user, drop, tmp_path, method, e
     assert expected <= tour(user)[1]
 
 
-def test_four_people_with_two_photos_each(window, small_folder, user, tmp_path):
-    for photo in sorted(small_folder.glob("s0[1-4]/0[12].png")):
+def test_on_the_sample_the_sweeps_run_unasked_and_leave_nothing_to_save(
+    trained, few_people, user, monkeypatch
+):
+    monkeypatch.setattr("faceprior_gui.pages.inside.sweeping.SAMPLE", few_people)
+    assert not tour(user, ("training", "compare"))[0]
+    assert set(trained.state.run.evaluation.sweeps) == {"jb", "prior"} and not trained.state.modified
+
+
+def test_training_takes_the_place_of_an_opened_model(trained, small_study, user, drop, tmp_path):
+    small_study.runs[0].verifiers["prior"].save(tmp_path / "model.fpmodel")
+    drop(trained, tmp_path / "model.fpmodel")
+    user.settle()
+    assert user.visit("mixture").page.subject.run is None
+    trained.train()
+    user.settle()
+    assert trained.page.subject.run is trained.state.run
+
+
+def test_four_people_with_two_photos_each(window, few_people, user, tmp_path):
+    for photo in sorted(few_people.glob("s0[4-7]/0[12].png")):
         (tmp_path / "tiny" / photo.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copy(photo, tmp_path / "tiny" / photo.parent.name)
     settings = Settings(features="pixels", aligner="none", methods=METHODS)

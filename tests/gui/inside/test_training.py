@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from faceprior.base.steps import Step
 from faceprior.study.inside.sweeps import VALUES
 from faceprior.study.study import Study
+from faceprior_gui.pages.training.curves import gains
 
 
 def test_curves_move_while_training_runs(window, small_study, user, qtbot, monkeypatch):
@@ -40,7 +41,7 @@ def test_curves_move_while_training_runs(window, small_study, user, qtbot, monke
     gate.release()
     user.settle()
     recorded = small_study.runs[0].verifiers["prior-paper"].model.history_["Matched pairs"]["LSO"]
-    assert drawn(page.section.objectives, "LSO (equation 11)") == pytest.approx(recorded)
+    assert drawn(page.section.objectives, "LSO (equation 11)") == pytest.approx(gains(recorded))
 
 
 def test_both_updates_of_joint_bayesian_and_each_persons_bound(trained, user):
