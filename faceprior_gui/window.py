@@ -78,6 +78,8 @@ class Window(QMainWindow):
         is_new = page is not self.page or self.focusWidget() is None
         self.pages.setCurrentWidget(page)
         self.rail.buttons[name].setChecked(True)
+        if name == "learn":  # no setting touches the lessons, which need the room
+            self.topbar.settings.setChecked(False)
         if is_new and not self.rail.isAncestorOf(self.focusWidget() or self):
             page.setFocus()
         return page

@@ -61,10 +61,17 @@ class LearnPage(Page):
         if not self.chooser.isAncestorOf(self.focusWidget()):
             self.setFocus()
         self.chooser.set_value(name)
-        self.refresh()
+        self._show_chosen()
         return self.lesson
 
     def refresh(self) -> None:
+        if self.chooser.value in self._lessons:
+            self._show_chosen()
+        else:  # building and showing each get a turn of the event loop
+            self.lesson.hide()
+            self.invalidate()
+
+    def _show_chosen(self) -> None:
         name, lesson = self.chooser.value, self.lesson
         for each in sorted(self._lessons.values(), key=lambda each: each is lesson):
             each.setVisible(each is lesson)

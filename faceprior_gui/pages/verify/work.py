@@ -22,6 +22,7 @@ from faceprior.study.verify import shipped_prior
 from faceprior_gui.thumbnails import png_bytes
 from faceprior_gui.widgets.photo import preview_of
 
+NO_VERDICT = "No verdict"  # picking that model tells why
 CROPPED = 0.5  # the least share of its photo's width that a face fills, if it is already cropped
 
 
@@ -101,7 +102,7 @@ def second_opinions(
     dataset: Dataset | None,
     show: Callable[[tuple[str, Verdict | str]], None],
 ) -> Steps[None]:
-    """`show` gets each model's name with its verdict, or with the reason for none."""
+    """`show` gets each model's name with its verdict, or with `NO_VERDICT`."""
     sights = [sight for sight in given.sights if sight]
     for name, model in models.items():
         yield Step("Asking the other models")
@@ -111,11 +112,11 @@ def second_opinions(
                 other = Answer(verifier, tuple(_look(sight, verifier, None) for sight in sights), None)
                 usable = len(other.portraits) == 2
                 sights = [sight for sight in other.sights if sight] if usable else sights
-                show((name, verifier.compare(*other.portraits) if usable else "Cannot use these photos"))
+                show((name, verifier.compare(*other.portraits) if usable else NO_VERDICT))
             elif model and dataset:
                 show((name, answer_from_features(model, [s.shot for s in sights], dataset).verdict or ""))
         except InputError:
-            show((name, "Cannot read photos here"))
+            show((name, NO_VERDICT))
 
 
 def evidence(given: Answer) -> Steps[tuple[list[Array], Array]]:
