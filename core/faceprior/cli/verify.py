@@ -1,6 +1,7 @@
 """Commands that judge pairs."""
 
 import math
+import os
 from pathlib import Path
 
 import click
@@ -33,6 +34,7 @@ def verify(
     as_json: bool,
 ) -> None:
     """Say whether two photos show one person."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads would spin while the networks load
     from faceprior.study.verify import verify_steps
 
     verdict = finish(verify_steps(a, b, model, features, aligner, (face_a - 1, face_b - 1), bound))

@@ -7,11 +7,8 @@ from pathlib import Path
 
 from faceprior.base.errors import InputError
 from faceprior.base.steps import Steps, run
-from faceprior.faces import networks
-from faceprior.faces.features import sface
-from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
-from faceprior.study.pipelines import FELL_BACK, choose_pipeline, fell_back, pipeline_at_hand
+from faceprior.study.pipelines import FELL_BACK, choose_pipeline, fell_back
 from faceprior.study.portrait import Portrait
 from faceprior.study.storage import MODEL_SUFFIX
 from faceprior.study.verdict import BOUND, Verdict
@@ -49,14 +46,11 @@ def verify_steps(
     bound: float,
 ) -> Steps[Verdict]:
     """`verify`, with the steps of the first download."""
-    with ThreadPoolExecutor(2) as pool:
-        if model is None and pipeline_at_hand(features, aligner).features == "sface" and networks.available():
-            pool.submit(sface.preload)
-        photos = list(pool.map(read_photo, (a, b)))
-        verifier = yield from choose_verifier(model, features, aligner)
-    first = Portrait.of(photos[0], str(a), verifier.pipeline, faces[0])
-    second = Portrait.of(photos[1], str(b), verifier.pipeline, faces[1])
-    verdict = verifier.compare(first, second)
+    named = None if model is None else (yield from choose_verifier(model, features, aligner))
+    pipeline = named.pipeline if named else (yield from _shipped_pipeline(features, aligner))
+    with ThreadPoolExecutor(2) as pool:  # the photos are described while the prior loads
+        portraits = pool.map(Portrait.read, (a, b), (pipeline, pipeline), faces)
+        verdict = (named or shipped_prior(pipeline)).compare(*portraits)
     notes = [FELL_BACK] if model is None and fell_back(features, aligner) else []
     return replace(verdict, bound=bound, notes=(*notes, *verdict.notes))
 
@@ -64,14 +58,17 @@ def verify_steps(
 def choose_verifier(model: Model | None, features: str | None, aligner: str | None) -> Steps[Verifier]:
     """The model for photos that the user named, or else the shipped prior, with its networks at hand."""
     if model is None:
-        pipeline = yield from choose_pipeline(features, aligner)
-        if aligner is None and not shipped_path(pipeline).is_file():
-            pipeline = replace(pipeline, aligner="builtin")
-        return shipped_prior(pipeline)
+        return shipped_prior((yield from _shipped_pipeline(features, aligner)))
     verifier = model if isinstance(model, Verifier) else load_model(model)
     verifier.check_pipeline(features, aligner)
     yield from choose_pipeline(verifier.pipeline.features, verifier.pipeline.aligner)
     return verifier
+
+
+def _shipped_pipeline(features: str | None, aligner: str | None) -> Steps[Pipeline]:
+    """Where no aligner is named, one for which a prior ships."""
+    pipeline = yield from choose_pipeline(features, aligner)
+    return pipeline if aligner or shipped_path(pipeline).is_file() else replace(pipeline, aligner="builtin")
 
 
 @cache

@@ -25,9 +25,3 @@ class SFace(Kind):
         """The embedding as a grid of 16×8 tiles."""
         tiles = np.clip(128 + 500 * self.describe(crop), 0, 255).astype(np.uint8).reshape(16, 8)
         return tiles.repeat(7, axis=0).repeat(14, axis=1)
-
-
-def preload() -> None:
-    """Load the network now. It takes longer than all else in a first verdict, and can run on a thread."""
-    with _networks.borrow():
-        pass

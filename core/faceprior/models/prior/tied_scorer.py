@@ -60,7 +60,7 @@ class TiedRatio:
         key = tuple(sorted(components))
         if key not in self._posteriors:
             precision = np.eye(self.precisions.shape[1]) + self.precisions[list(key)].sum(axis=0, dtype=float)
-            self._posteriors[key] = np.linalg.inv(precision), -np.linalg.slogdet(precision)[1]
+            self._posteriors[key] = inverse_and_volume(precision)
         return self._posteriors[key]
 
     def compare_pairs(self, a: Array, b: Array) -> Array:
@@ -119,6 +119,27 @@ class TiedRatio:
     @cached_property
     def _posteriors(self) -> dict[tuple[int, ...], tuple[Array, float]]:
         return {}
+
+
+def inverse_and_volume(matrix: Array) -> tuple[Array, float]:
+    """The inverse of a positive definite matrix, and that inverse's log determinant.
+
+    A first verdict needs hundreds. NumPy's inverse ignores the symmetry, and SciPy is slow to import.
+    """
+    root = _inverse_cholesky(matrix)
+    return root.T @ root, 2 * np.log(root.diagonal()).sum()
+
+
+def _inverse_cholesky(matrix: Array) -> Array:
+    """By blocks, so that most of the work is matrix products."""
+    if len(matrix) <= 48:
+        return np.linalg.inv(np.linalg.cholesky(matrix))
+    half, root = len(matrix) // 2, np.zeros_like(matrix)
+    root[:half, :half] = top = _inverse_cholesky(matrix[:half, :half])
+    side = matrix[half:, :half] @ top.T
+    root[half:, half:] = bottom = _inverse_cholesky(matrix[half:, half:] - side @ side.T)
+    root[half:, :half] = -bottom @ side @ top
+    return root
 
 
 def _merged(parts: Iterator[tuple[Array, Array]], shape: tuple[int, int], dtype: np.dtype) -> Array:
