@@ -3,13 +3,17 @@
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING, Any, Literal
 
 from faceprior.base.errors import InputError
 from faceprior.io.archive import ArchiveReader, ArchiveWriter
-from faceprior.io.schema.record import Builders, Record
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+    from faceprior.io.schema.record import Builders, Record
+
+Kind = Literal["model", "study"]
 
 FORMAT_VERSION = 2
 MODEL_SUFFIX = ".fpmodel"
@@ -20,22 +24,23 @@ _DAMAGE = (
 )
 
 
-def save(thing: object, record: type[Record], path: str | Path, compact: bool = False) -> None:
-    """Write `thing` as a `record`. `compact` rounds the large matrices, to about a third of the size."""
+def save(thing: object, kind: Kind, path: str | Path, compact: bool = False) -> None:
+    """Write `thing` to a file. `compact` rounds the large matrices, to about a third of the size."""
     writer = ArchiveWriter(path, compact)
-    content = record.model_validate(thing).model_dump(context=writer)
-    writer.write({"format": FORMAT_VERSION, "kind": _kind(record), "content": content})
+    content = _record(kind).model_validate(thing).model_dump(context=writer)
+    writer.write({"format": FORMAT_VERSION, "kind": kind, "content": content})
 
 
-def load(record: type[Record], path: str | Path, builders: Builders) -> Any:
+def load(kind: Kind, path: str | Path, builders: "Builders") -> Any:
     """The object that a file of any released format holds."""
-    kind = _kind(record)
+    from pydantic import ValidationError
+
     if not Path(path).is_file():
         raise InputError(f"There is no {kind} file at {path}. Check the path.")
     try:
         with zipfile.ZipFile(path) as archive:
             reader = ArchiveReader(archive)
-            return record.model_validate(_content(reader, kind, path), context=reader).build(builders)
+            return _record(kind).model_validate(_content(reader, kind, path), context=reader).build(builders)
     except InputError:
         raise
     except ValidationError as error:
@@ -57,8 +62,15 @@ def kind_of(path: str | Path) -> str | None:
         return {MODEL_SUFFIX: "model", STUDY_SUFFIX: "study"}.get(Path(path).suffix.lower())
 
 
-def _kind(record: type[Record]) -> str:
-    return record.model_config["title"] or ""
+def _record(kind: Kind) -> type["Record"]:
+    """Imported at first use, since pydantic would delay the window's first paint."""
+    if kind == "model":
+        from faceprior.io.schema.model import ModelRecord
+
+        return ModelRecord
+    from faceprior.io.schema.study import StudyRecord
+
+    return StudyRecord
 
 
 def _content(reader: ArchiveReader, kind: str, path: str | Path) -> dict[str, Any]:
@@ -76,7 +88,7 @@ def _content(reader: ArchiveReader, kind: str, path: str | Path) -> dict[str, An
     raise ValueError("The document has no format or no content.")
 
 
-def _first_fault(error: ValidationError) -> str:
+def _first_fault(error: "ValidationError") -> str:
     fault = error.errors(include_input=False)[0]
     place = ".".join(map(str, fault["loc"][-6:]))
     problem = {"missing": "it is missing", "extra_forbidden": "no such key belongs there"}.get(fault["type"])

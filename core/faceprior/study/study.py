@@ -15,8 +15,6 @@ from faceprior.data.dataset import Dataset
 from faceprior.data.layout import Layout
 from faceprior.faces.describing import pipeline_at_hand, with_features
 from faceprior.io import storage
-from faceprior.io.schema.record import Builders
-from faceprior.io.schema.study import ComparisonRecord, LabelsRecord, RunRecord, SettingsRecord, StudyRecord
 from faceprior.study.comparison import Comparison
 from faceprior.study.run import Run
 from faceprior.study.sample import SAMPLE_SETTINGS, sample_dataset
@@ -28,13 +26,7 @@ from faceprior.study.training import kept_rows, view_column
 from faceprior.verification.verifier import BUILDERS, Verifier
 from faceprior_resources import SAMPLE
 
-_BUILDERS: Builders = {
-    SettingsRecord: Settings,
-    ComparisonRecord: Comparison,
-    RunRecord: Run,
-    LabelsRecord: Labels,
-    **BUILDERS,
-}
+_BUILDERS = BUILDERS | {"Settings": Settings, "Comparison": Comparison, "Run": Run, "Labels": Labels}
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +77,13 @@ class Study(TrackedData):
     @classmethod
     def open(cls, path: str | Path) -> Self:
         """Open a study file. Its dataset is not needed: see `data_is_missing` and `relocated`."""
-        study = storage.load(StudyRecord, path, {**_BUILDERS, StudyRecord: cls})
+        study = storage.load("study", path, _BUILDERS | {"Study": cls})
         return replace(study, runs=tuple(replace(r, content=r.content or study.content) for r in study.runs))
 
     def save(self, path: str | Path) -> None:
         """Write everything but the photos and their features."""
         with protecting(self.reads):
-            storage.save(self, StudyRecord, path)
+            storage.save(self, "study", path)
 
     @stepwise
     def trained(self, settings: Settings, show: Callable[[Self], object] = lambda study: None) -> Self:

@@ -64,8 +64,8 @@ def train(dataset: Dataset, method: str, settings: Settings) -> Verifier:
 def refits(model: "PairModel", data: TrainingSet, calibrator: Calibrator) -> list[Scorer]:
     """Copies of `model`, each fitted without one of the calibrator's folds. `data` holds all its rows."""
     with about("calibration"), without_curves():
-        others = (np.flatnonzero(~np.isin(calibrator.rows, fold)) for fold in calibrator.folds)
-        return [model.settled().fit_on(data.subset(rows)).scorer_ for rows in others]
+        others = [np.flatnonzero(~np.isin(calibrator.rows, fold)) for fold in calibrator.folds]
+        return model.refitted(data, others)
 
 
 def calibrated(

@@ -12,8 +12,6 @@ from faceprior.data.dataset import Dataset, FeatureSet
 from faceprior.evaluation.calibration import Calibration
 from faceprior.faces.pipeline import Pipeline
 from faceprior.io import storage
-from faceprior.io.schema.model import ModelRecord, QualityRecord
-from faceprior.io.schema.record import Builders
 from faceprior.models import registry
 from faceprior.models.diagnostics import Diagnostics
 from faceprior.models.scorers import Scorer
@@ -166,15 +164,15 @@ class Verifier(LikelihoodRatios):
                 f"A file holds no code, so it cannot hold a model of {self.method}. Compare that method with "
                 "'faceprior evaluate', or in a study."
             )
-        storage.save(self, ModelRecord, path, compact)
+        storage.save(self, "model", path, compact)
 
 
-BUILDERS: Builders = {ModelRecord: Verifier, QualityRecord: QualityModel}
+BUILDERS: dict[str, type] = {"Model": Verifier, "Quality": QualityModel}
 
 
 def load_model(path: str | Path) -> Verifier:
     """Open a model file."""
-    verifier = storage.load(ModelRecord, path, BUILDERS)
+    verifier = storage.load("model", path, BUILDERS)
     if ":" not in verifier.method and verifier.method not in registry.available():
         raise InputError(
             f"{path} was trained by the method {verifier.method!r}, which is not installed. Install the "

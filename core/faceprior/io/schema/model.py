@@ -3,7 +3,7 @@
 from dataclasses import is_dataclass
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, FiniteFloat, NonNegativeInt, model_validator
+from pydantic import FiniteFloat, NonNegativeInt, model_validator
 
 from faceprior.base.arrays import Array
 from faceprior.evaluation.calibration import Calibration
@@ -63,8 +63,6 @@ class ProvenanceRecord(Record):
 
 class ModelRecord(Record):
     """`pipeline` and `provenance` group attributes of the model itself."""
-
-    model_config = ConfigDict(title="model")
 
     method: str
     pipeline: PipelineRecord

@@ -11,7 +11,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from faceprior.base.arrays import Array
 
-Builders = Mapping[type["Record"], Callable[..., Any]]
+Builders = Mapping[str, Callable[..., Any]]  # "Run" names what builds a RunRecord
 Value = Annotated[  # of a setting
     bool | int | float | str | None, BeforeValidator(lambda v: v.item() if isinstance(v, np.generic) else v)
 ]
@@ -71,7 +71,7 @@ class Record(BaseModel):
 
     def build(self, builders: Builders) -> Any:
         """The object. `builders` makes those of the higher layers."""
-        make = type(self).builds or builders[type(self)]
+        make = type(self).builds or builders[type(self).__name__.removesuffix("Record")]
         return make(**{name: _built(value, builders) for name, value in self.parts().items()})
 
     def parts(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import ConfigDict, NonNegativeInt, field_validator, model_validator
+from pydantic import NonNegativeInt, field_validator, model_validator
 
 from faceprior.base.arrays import Array
 from faceprior.io.schema.dataset import DatasetRecord, LayoutRecord, Place
@@ -71,8 +71,6 @@ class RunRecord(Record):
 
 
 class StudyRecord(Record):
-    model_config = ConfigDict(title="study")
-
     dataset: Annotated[DatasetRecord, Agrees(n="n")]
     has_photos: bool
     picked: bool

@@ -51,7 +51,7 @@ def fit_front_end(space: Principal, people: Array, settings: FrontSettings) -> t
         kept = np.arange(n if use == "ignore" else 2 * n)
     Z, rows, is_mirror = Z[kept], rows[kept], is_mirror[kept]
     centre = Z.mean(axis=0)
-    axes = _in_16_bits((space.axes[:, : len(scales)] * scales).astype(space.axes.dtype))
+    axes = _in_16_bits(space.axes[:, : len(scales)] * scales.astype(space.axes.dtype))
     front = FrontEnd(space.mean, axes, facing, mirror, centre, settings.normalise)
     codes = people[rows] + (people.max() + 1) * (is_mirror & (use == "new"))
     return front, Prepared(on_sphere(Z - centre) if front.normalise else Z - centre, codes, rows, is_mirror)
@@ -64,8 +64,9 @@ def _in_16_bits(axes: Array) -> Array:
     """
     if len(axes) <= LONG or axes.dtype != np.float32:
         return axes
-    steps = np.exp2(np.ceil(np.log2(np.abs(axes).max(axis=0).astype(float).clip(1e-300) / 32767)))
-    return (np.rint(axes / steps) * steps).astype(np.float32)
+    steps = np.exp2(np.ceil(np.log2(np.abs(axes).max(axis=0).astype(float) / 32767 + 1e-44)))
+    steps = steps.astype(np.float32)
+    return np.rint(axes / steps) * steps
 
 
 def _facing(differences: Array, scales: Array) -> Array:
