@@ -5,11 +5,10 @@ import pytest
 
 from faceprior.base.errors import InputError
 from faceprior.base.steps import run
-from faceprior.diagnostics import population
 from faceprior.diagnostics.latents import Latents, person_finding, set_finding
 from faceprior.diagnostics.population import Population
 from faceprior.models.mrd.per_person import learn_subspaces
-from faceprior.models.mrd.segmentation import DELTA, Role, relevance
+from faceprior.models.mrd.segmentation import DELTA, Role, relevance, segment
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 
@@ -46,9 +45,10 @@ def test_everyone_at_once_equals_each_person_alone():
     people = np.repeat(np.arange(4), [9, 4, 12, 4])
     subspaces = learn_subspaces(rng.normal(size=(len(people), 8)), people, {}, n_views=3)
     assert len(set(subspaces.sizes[:, 0])) == 2
-    assert np.array_equal(population.everyones_roles(subspaces, 0.2), subspaces.roles(0.2))
+    alone = [segment(member.parameters.weights, 0.2) for member in subspaces]
+    assert np.array_equal(subspaces.roles(0.2), alone)
     least = [relevance(member.parameters.weights).min(axis=0) for member in subspaces]
-    assert population.everyones_least_relevance(subspaces) == pytest.approx(np.array(least))
+    assert subspaces.least_relevance() == pytest.approx(np.array(least))
 
 
 def test_in_a_whole_set_identity_is_shared_and_what_one_view_reveals_is_private(tmp_path, model):

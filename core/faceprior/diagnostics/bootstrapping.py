@@ -181,12 +181,8 @@ def picked_pair(iteration: Iteration, kind: str) -> tuple[Array, float, float]:
 def weighting_curves() -> tuple[Array, dict[str, Array]]:
     """Each method's ξ against a pair's distance or, for confusion, against that of both its faces."""
     x = np.linspace(0.5, 2.5, 81)
-    curves = {
-        "constant": weightings.constant(x),
-        "confusion": weightings.confusion(x, x),
-        "apac": weightings.apac(x),
-        "pow": weightings.power(x),
-    }
+    curves = {name: boost(x) for name, boost in weightings.OF_DISTANCE.items()}
+    curves["confusion"] = weightings.confusion(x, x)
     return x, {method: curves[weighting] for method, weighting in WEIGHTED.items()}
 
 

@@ -66,18 +66,14 @@ class Ranking:
 
     def paired_test(self) -> ResultTable:
         """The headline metric, beside each method's test against the baseline or the best."""
-        main, test, reference = (
-            self.all_metrics(),
-            tables.comparison_table(self.paired),
-            self.paired.reference,
-        )
+        main, test = self.all_metrics(), tables.comparison_table(self.paired)
         results = {name.text: cells for name, *cells in test.rows}
         rows = []
         for owner, (name, headline, *_) in zip(self.row_names, main.rows, strict=True):
             if owner not in self.paired.assessments:
                 why = "other test"
-            elif name.text == reference:
-                why = "baseline" if reference == self.paired.baseline else "best"
+            elif name.text == self.paired.reference:
+                why = "baseline" if name.text == self.paired.baseline else "best"
             else:
                 why = "not tested"
             rows.append(
@@ -97,14 +93,10 @@ class Ranking:
         )
         if len(results.assessments) == 1:
             return Finding(f"{lead} It is the only method so far: add others in the settings.", True)
-        verdicts = {name: tables.finding(test, metric) for name, test in results.comparisons().items()}
-        groups = {
-            kind: [name for name in verdicts if verdicts[name] == kind]
-            for kind in ("better", "worse", "within noise")
-        }
+        groups = tables.standings(results)
         parts = [f"{_who(names)} {kind}" for kind, names in groups.items() if names]
         text = sentences(lead, f"Against {reference}, {'; '.join(parts)}." if parts else "")
-        if 2 * len(groups["within noise"]) <= len(verdicts) > 0:
+        if 2 * len(groups["within noise"]) <= sum(map(len, groups.values())) > 0:
             return Finding(text)
         if is_error(metric) and value < CEILING:
             text += " These faces are too easy for these features to part the methods."

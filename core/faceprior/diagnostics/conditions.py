@@ -101,9 +101,9 @@ def _association(counts: Array) -> float:
 
 def _strength(values: Array, codes: Array, by_rank: bool) -> float:
     if by_rank:
-        return correlation(_ranks(values), _ranks(codes), signed=False)
+        return abs(correlation(_ranks(values), _ranks(codes)))
     means = np.bincount(codes, values) / np.bincount(codes).clip(1)
-    return correlation(values, means[codes], signed=False)
+    return abs(correlation(values, means[codes]))
 
 
 def _ranks(values: Array) -> Array:
@@ -111,7 +111,6 @@ def _ranks(values: Array) -> Array:
     return (np.cumsum(ties) - ties / 2)[places]
 
 
-def correlation(a: Array, b: Array, *, signed: bool = True) -> float:
+def correlation(a: Array, b: Array) -> float:
     """Pearson's, and 0 where either does not vary."""
-    value = float(np.corrcoef(a, b)[0, 1]) if len(a) > 1 and min(np.ptp(a), np.ptp(b)) > 1e-9 else 0.0
-    return value if signed else abs(value)
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) > 1 and min(np.ptp(a), np.ptp(b)) > 1e-9 else 0.0

@@ -81,8 +81,6 @@ def dimension_summary(method: str, sweep: dict[int, Assessment], metric: str) ->
         return ""
     fewest, best = min(rates), (min if is_error(metric) else max)(rates, key=rates.__getitem__)
     start = f"In {fewest} dimensions, the {metric_words(metric)} of {method} is {rates[fewest]:.1%}"
-    return (
-        f"{start}, and more do not help."
-        if best == fewest
-        else f"{start}; its best is {rates[best]:.1%}, in {best}."
-    )
+    if best == fewest:
+        return f"{start}, and more do not help."
+    return f"{start}; its best is {rates[best]:.1%}, in {best}."

@@ -102,10 +102,8 @@ def published_mixture(model: ModelDiagnostics, learned: PairMixture) -> Mixture:
     for at, number in enumerate(held):
         few = np.flatnonzero(assignment == at)[:AVERAGED]
         first, second = (Faces(learned.rows[few, side], learned.mirrored[few, side]) for side in (0, 1))
-        weight, spectra = (
-            float(learned.latent.weights[number]),
-            {"Both faces": learned.observed.spectra[number]},
-        )
+        weight = float(learned.latent.weights[number])
+        spectra = {"Both faces": learned.observed.spectra[number]}
         components.append(Component(names[at], weight, members[at], (first, second), spectra))
     whole = learned.latent
     gaussians = Gaussians(whole.weights[held], whole.means[held], whole.covariances[held])
@@ -124,13 +122,9 @@ def tied_mixture(faces: FaceMixture, kind: str, pairs: Array) -> Mixture:
     typicality = parts.gaussians.log_components(parts.coordinates)[parts.members[pairs], pairs].sum(axis=1)
     components = []
     for (one, two), members in zip(both, _members(assignment, typicality), strict=True):
-        name, averaged = (
-            f"{faces.names[one]} + {faces.names[two]}",
-            (faces.averaged[one], faces.averaged[two]),
-        )
-        components.append(
-            Component(name, float(weights[one, two]), members, averaged, _spectra(faces, one, two))
-        )
+        name, weight = f"{faces.names[one]} + {faces.names[two]}", float(weights[one, two])
+        averaged = faces.averaged[one], faces.averaged[two]
+        components.append(Component(name, weight, members, averaged, _spectra(faces, one, two)))
     axes = _axes(identity=parts.identities.shape[1], condition=parts.coordinates.shape[1])
     points = np.hstack([parts.identities, parts.coordinates])[pairs].reshape(len(pairs), len(axes))
     return Mixture(axes, gaussians, components, points, assignment, Faces(pairs, parts.flipped[pairs]))

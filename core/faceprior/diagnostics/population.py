@@ -1,19 +1,16 @@
 """Everyone's MRD at once: the roles of their dimensions, and what those follow."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Self
 
 import numpy as np
 
-from faceprior.base.arrays import Array
 from faceprior.diagnostics.conditions import MIN_ROWS
 from faceprior.diagnostics.findings import Finding, counted, sentences, short
 from faceprior.diagnostics.latents import Latents, too_few_rows
 from faceprior.diagnostics.model import ModelDiagnostics
-from faceprior.models.mrd.segmentation import DELTA, Role, relevance, segment
+from faceprior.models.mrd.segmentation import DELTA, Role
 from faceprior.models.mrd.subspaces import Subspaces
 
 EXAMINED = 100  # people, those with the most rows, whose dimensions are compared with the conditions
@@ -51,11 +48,10 @@ class Population:
         rows = self.subspaces.sizes[:, 1]
         if not self.has_rows:
             return too_few_rows(self.model, f"nobody has more than {rows.max()} photos in a view")
-        roles = everyones_roles(self.subspaces, delta)[rows >= MIN_ROWS]
+        roles = self.subspaces.roles(delta)[rows >= MIN_ROWS]
         shared, private = (np.any(roles == role, axis=1).sum() for role in (Role.SHARED, Role.PRIVATE))
-        who = counted(len(roles), "person", "people") + f" with {MIN_ROWS} rows or more" * (
-            len(roles) < len(rows)
-        )
+        who = counted(len(roles), "person", "people")
+        who += f" with {MIN_ROWS} rows or more" if len(roles) < len(rows) else ""
         text = f"Of {who}, {shared:,} have a shared dimension and {private:,} a private one."
         followed = [self._followed(role, delta) for role in (Role.SHARED, Role.PRIVATE)]
         if not any(followed) and any(each.conditions for each in self.examined.values()):
@@ -80,19 +76,8 @@ class Population:
         return ""
 
 
-def everyones_roles(subspaces: Subspaces, delta: float) -> Array:
-    """(P, Q)."""
-    return _for_everyone(subspaces, partial(segment, delta=delta)).astype(int)
-
-
-def everyones_least_relevance(subspaces: Subspaces) -> Array:
-    """(P, Q): the weight in the view that uses a dimension least. It is shared while δ is below this."""
-    return _for_everyone(subspaces, lambda weights: relevance(weights).min(axis=1))
-
-
-def shared_counts(subspaces: Subspaces, delta: float) -> Array:
-    """(P,): each person's own Q_S."""
-    return np.sum(everyones_roles(subspaces, delta) == Role.SHARED, axis=1)
+everyones_roles, everyones_least_relevance = Subspaces.roles, Subspaces.least_relevance
+shared_counts = Subspaces.shared_counts
 
 
 def _clarity(latents: Latents) -> tuple[float, int]:
@@ -101,12 +86,3 @@ def _clarity(latents: Latents) -> tuple[float, int]:
     found = [(role, each.strength) for role, each in zip(roles, latents.followings, strict=True) if each]
     best = (max((strength for role, strength in found if role == kind), default=0) for kind in wanted)
     return sum(best), sum(kind in roles for kind in wanted)
-
-
-def _for_everyone(subspaces: Subspaces, measure: Callable[[Array], Array]) -> Array:
-    """`measure` takes the weights (people, c, Q) of all who have the same number of views."""
-    weights, views = subspaces.parameters["weights"].astype(float), subspaces.sizes[:, 0]
-    starts, result = np.cumsum(views) - views, np.empty((len(views), weights.shape[1]))
-    for count in np.unique(views):
-        result[views == count] = measure(weights[starts[views == count, None] + np.arange(count)])
-    return result

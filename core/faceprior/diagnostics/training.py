@@ -10,6 +10,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.diagnostics.findings import Finding, counted, sentences
 from faceprior.evaluation.metrics.intervals import Estimate, paired_test
+from faceprior.evaluation.reporting.tables import SIGNIFICANCE
 from faceprior.models.curves import MRD, History
 from faceprior.models.diagnostics import Diagnostics, SearchTrial, Setting
 from faceprior.models.mrd.subspaces import Subspaces
@@ -138,13 +139,9 @@ def sweep_summary(setting: str, eers: Mapping[int, Estimate]) -> str:
         return ""
     best, *_, worst = sorted(eers, key=lambda value: eers[value].value)
     test = paired_test(eers[worst], eers[best])
-    verdict = (
-        "a gap within noise"
-        if test is None or test.p_value * comb(len(eers), 2) >= 0.05
-        else "a gap beyond noise"
-    )
+    is_noise = test is None or test.p_value * comb(len(eers), 2) >= SIGNIFICANCE
     ends = (f"{eers[value].value:.1%} at {_equals(setting, value)}" for value in (best, worst))
-    return f"The EER runs from {' to '.join(ends)}, {verdict}."
+    return f"The EER runs from {' to '.join(ends)}, a gap {'within' if is_noise else 'beyond'} noise."
 
 
 def change_of(trial: SearchTrial) -> str:

@@ -59,10 +59,8 @@ def damaged(dataset: Dataset, change: Change) -> Damaged:
         )
     again = described_by(dataset, choose_pipeline(dataset.feature_name, dataset.aligner), change)
     assert again.found is not None
-    if (lost := dataset.found & ~again.found).any() or dataset.described.version not in (
-        None,
-        again.described.version,
-    ):
+    lost = dataset.found & ~again.found
+    if lost.any() or dataset.described.version not in (None, again.described.version):
         cause = f"{dataset.keys[lost.argmax()]} has no face now" if lost.any() else "its pipeline has changed"
         raise InputError(f"The features in {dataset.name} are out of date: {cause}. Give the photos.")
     return Damaged(change.name, again.described)

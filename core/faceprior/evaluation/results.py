@@ -16,21 +16,13 @@ if TYPE_CHECKING:  # it loads scikit-learn
 
 
 HEADLINE_FAR = 0.001
-_ERRORS = (
-    "eer",
-    "cross_eer",
-    "eer_with_faces",
-    "cllr",
-    "min_cllr",
-    "false_same",
-    "false_different",
-    "inconclusive",
-)
+COSTS = ("cllr", "min_cllr")
+VERDICTS = ("false_same", "false_different", "inconclusive")
 
 
 def is_error(metric: str) -> bool:
     """Whether less is better."""
-    return metric in _ERRORS
+    return metric in ("eer", "cross_eer", "eer_with_faces", *COSTS, *VERDICTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,14 +112,10 @@ class Evaluation:
         """
         metric, reference = self.headline, self.reference
         rates = {name: found.figures[metric] for name, found in self.assessments.items()}
-        pairs = [
-            pair
-            for pair in combinations([name for name, rate in rates.items() if len(rate.deviations)], 2)
-            if reference in pair or reference != self.baseline
-        ]
-        adjusted = dict(
-            zip(map(frozenset, pairs), holm([p_value(rates[a], rates[b]) for a, b in pairs]), strict=True)
-        )
+        tested = [name for name, rate in rates.items() if len(rate.deviations)]
+        pairs = [pair for pair in combinations(tested, 2) if reference in pair or reference != self.baseline]
+        p_values = holm([p_value(rates[a], rates[b]) for a, b in pairs])
+        adjusted = dict(zip(map(frozenset, pairs), p_values, strict=True))
         return {
             name: replace(test, p_value=adjusted[frozenset([name, reference])])
             for name in rates

@@ -13,23 +13,19 @@ from faceprior.evaluation.results import Evaluation
 from faceprior.experiments.lab import Lab
 from faceprior.experiments.panels import Panel, Results, context_of, panel_of
 from faceprior.models.base import PairModel
+from faceprior.models.preprocessing.training_set import MAX_DIM
 
 PLAIN: dict[str, Any] = {"whitening": 0.0, "normalise": False, "mirrors": "ignore", "shrinkage": 0.0}
 WEIGHTINGS = {"confusion": "Confusion", "apac": "aPAC", "pow": "POW", "constant": "ξ = 1"}
 UNWEIGHTED = "Unweighted"
 FORMS = ("printed", "default")
-MAX_DIM = 512
 DIM_COUNT = 9  # from half of the most up, as the paper's 256 to 512
 N_ITER = 10
 
 
 def weightings(lab: Lab) -> Results:
-    dims = sorted(
-        set(
-            lab.dims
-            or np.linspace(_most_dims(lab) / 2, _most_dims(lab), DIM_COUNT).round().astype(int).tolist()
-        )
-    )
+    most = _most_dims(lab)
+    dims = sorted(set(lab.dims or np.linspace(most / 2, most, DIM_COUNT).round().astype(int).tolist()))
     forms = [lab.settings["form"]] if lab.settings.get("form") else FORMS
     plain, models = PLAIN | {"dim": dims[-1], "n_iter": N_ITER}, dict[str, PairModel]()
     for form in forms:
@@ -80,12 +76,11 @@ def methods(lab: Lab) -> Results:
         far_text(far): {name: _only(vr_name(far), found) for name, found in evaluation.assessments.items()}
         for far in fars
     }
-    if not rows:  # too few pairs for any FAR
-        return [
-            panel_of(title, "Pairs", {"all": evaluation.assessments}, evaluation.headline, note),
-            comparison_table(evaluation),
-        ]
-    return [replace(panel_of(title, "FAR", rows, "vr", note), is_wide=True), comparison_table(evaluation)]
+    if rows:
+        panel = replace(panel_of(title, "FAR", rows, "vr", note), is_wide=True)
+    else:  # too few pairs for any FAR
+        panel = panel_of(title, "Pairs", {"all": evaluation.assessments}, evaluation.headline, note)
+    return [panel, comparison_table(evaluation)]
 
 
 def _most_dims(lab: Lab) -> int:

@@ -14,8 +14,9 @@ from faceprior.evaluation.metrics.intervals import Estimate
 from faceprior.evaluation.protocols import assess
 from faceprior.evaluation.reporting.tables import comparison_table
 from faceprior.evaluation.splits import holdout_folds
-from faceprior.experiments import FORMS, occluding
+from faceprior.experiments import FORMS
 from faceprior.experiments.lab import Lab, Models
+from faceprior.experiments.occluding import COLUMN, occluded
 from faceprior.experiments.panels import Panel, Results, context_of, panel_of
 from faceprior.experiments.variants import LatentMixture, OtherSubspace, PlainMixture
 from faceprior.models import curves
@@ -52,11 +53,8 @@ def _choose(lab: Lab, sweeps: Mapping[str, tuple[str, Sequence[int]]]) -> Result
             held = run(assess(fitted, lab.dataset, validation, condition=lab.condition, seed=lab.seed))
             chosen[setting] = int(held.best(held.headline))
             errors = {
-                value: {
-                    "validation": _error(held.assessments[value]),
-                    "test": _error(test.assessments[value]),
-                }
-                for value in models
+                value: {"validation": _error(held.assessments[value]), "test": _error(found)}
+                for value, found in test.assessments.items()
             }
             note = f"The validation people of the first fold choose {symbol} = {chosen[setting]}."
             panels.append(Panel(f"Choosing {symbol} for {method}", symbol, errors, note))
@@ -67,13 +65,9 @@ def subspaces(lab: Lab) -> Results:
     paper = lab.model("prior-paper")
     others = {name: OtherSubspace(**paper.get_params(), subspace=name) for name in (*SUBSPACES, "noise")}
     tied = {name: lab.model("prior", subspace=name) for name in ("mrd", *SUBSPACES, "scatter")}
+    noise = "'noise' draws the latent points at random."
     return [
-        _by_people(
-            lab,
-            {"mrd": paper, **others},
-            "Subspaces in prior-paper",
-            "'noise' draws the latent points at random.",
-        ),
+        _by_people(lab, {"mrd": paper, **others}, "Subspaces in prior-paper", noise),
         _by_people(lab, tied, "Subspaces in prior", "'scatter' is the plain within-person scatter."),
     ]
 
@@ -149,16 +143,10 @@ def conditions(lab: Lab, note: str = "") -> Results:
 
 
 def occlusion(lab: Lab) -> Results:
-    dataset, test = (
-        occluding.occluded(lab.dataset, lab.seed),
-        lab.test and occluding.occluded(lab.test, lab.seed),
-    )
-    lab = replace(
-        lab, dataset=dataset, test=test, condition=occluding.COLUMN, test_condition=occluding.COLUMN
-    )
-    return conditions(
-        lab, "The occluders are drawn on the aligned faces, one on each of two thirds of the photos. "
-    )
+    dataset, test = occluded(lab.dataset, lab.seed), lab.test and occluded(lab.test, lab.seed)
+    lab = replace(lab, dataset=dataset, test=test, condition=COLUMN, test_condition=COLUMN)
+    note = "The occluders are drawn on the aligned faces, one on each of two thirds of the photos. "
+    return conditions(lab, note)
 
 
 def _needs_condition() -> InputError:

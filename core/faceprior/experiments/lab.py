@@ -57,19 +57,14 @@ class Lab:
         self, models: Models, thin: Thinning = lambda rows: rows, dims: Sequence[int] = ()
     ) -> Evaluation:
         """The models' results, trained on the rows that `thin` keeps."""
-        training, protocol = (
-            self.dataset,
-            _Thinned(self.protocol, lambda rows: thin(self._well_covered(rows))),
-        )
-        if self.test is not None:
-            training, protocol = (
-                training.subset(thin(self.training_rows[0])),
-                _Thinned(self.protocol, np.asarray),
-            )
+        if self.test is None:
+            training, thinning = self.dataset, lambda rows: thin(self._well_covered(rows))
+        else:
+            training, thinning = self.dataset.subset(thin(self.training_rows[0])), np.asarray
         steps = evaluate(
             training,
             models,
-            protocol,
+            _Thinned(self.protocol, thinning),
             condition=self.condition,
             seed=self.seed,
             trials=self.trials,

@@ -19,6 +19,7 @@ from faceprior.evaluation.results import Evaluation
 
 EER = "EER (%)"
 _LAST = ", last iteration"
+_BARS: dict = {"edgecolor": "white", "linewidth": 0, "zorder": 2}
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,8 @@ class Panel:
         cells = [[self._cell(value, name) for name in self.series] for value in self.results]
         names, header = list(self.results), [self.varied, *self.series]
         if self.is_wide:
-            names, header, cells = (
-                self.series,
-                [self.varied, *names],
-                list(map(list, zip(*cells, strict=True))),
-            )
+            names, header = self.series, [self.varied, *names]
+            cells = list(map(list, zip(*cells, strict=True)))
         notes = [self.note] if self.note else []
         if any(result.interval for row in self.results.values() for result in row.values()):
             notes.append("Ranges are 95% intervals from resampling the people tested.")
@@ -72,35 +70,20 @@ class Panel:
         rows = {value: row for value, row in self.results.items() if value != self.AVERAGE}
         places, are_lines = np.arange(len(rows)), self.ordered and len(rows) > 1
         kept = [name for name in self.series if not name.endswith(_LAST)]
+        width = 0.8 / len(self.series)
         with mpl.rc_context(charts.STYLE):
             axes = charts.new_axes(self.varied, self.quantity)
             for index, name in enumerate(self.series):
-                values, width = (
-                    [self.scale * row[name].value for row in rows.values()],
-                    0.8 / len(self.series),
-                )
+                values = [self.scale * row[name].value for row in rows.values()]
                 dash, shade = divmod(kept.index(name.removesuffix(_LAST)), len(charts.COLOURS))
-                look: dict = {
-                    "label": name,
-                    "color": charts.COLOURS[shade],
-                    "alpha": 1 if name in kept else 0.4,
-                }
+                look: dict = {"label": name, "color": charts.COLOURS[shade]}
+                look["alpha"] = 1 if name in kept else 0.4
                 if are_lines:
-                    axes.plot(
-                        places, values, marker="o", linestyle=charts.DASHES[dash % len(charts.DASHES)], **look
-                    )
+                    style = charts.DASHES[dash % len(charts.DASHES)]
+                    axes.plot(places, values, marker="o", linestyle=style, **look)
                 else:
                     bars = places - 0.4 + width * (index + 0.5)
-                    axes.barh(
-                        bars,
-                        values,
-                        width,
-                        hatch="///" * dash,
-                        edgecolor="white",
-                        linewidth=0,
-                        zorder=2,
-                        **look,
-                    )
+                    axes.barh(bars, values, width, hatch="///" * dash, **_BARS, **look)
             if are_lines:
                 axes.set_xticks(places, rows)
             else:
@@ -134,12 +117,7 @@ def context_of(evaluation: Evaluation) -> str:
     """What a table's reader must know of the test behind it."""
     setup = evaluation.setup
     folds = f"{setup.folds} {'fold' if setup.folds == 1 else 'folds'} of {setup.protocol}"
-    return " ".join(
-        [
-            f"Tested on {setup.test_people:,} people of {setup.dataset}, in {folds}.",
-            *setup.notes,
-        ]
-    )
+    return " ".join([f"Tested on {setup.test_people:,} people of {setup.dataset}, in {folds}.", *setup.notes])
 
 
 def tables_of(results: Results) -> list[ResultTable]:

@@ -82,8 +82,9 @@ class FusedModel(PairModel):
         rng = np.random.default_rng(self.random_state)
         learn, held = _leave_people_out(data.people, rng)
         pairs, same = _pairs(data.people[held], rng)
+        spans = [slice(*ends) for ends in pairwise(np.cumsum([0, *self.blocks]).tolist())]
         scores, models, records = [], [], []
-        for number, block in enumerate(_split(data, self.blocks), start=1):
+        for number, block in enumerate(_split(data, spans), start=1):
             with relayed(partial(_labelled, number)):
                 trial = self._models[number - 1].with_settings().fit_on(block.subset(learn))
             scores.append(trial.score_matrix(block.X[held], block.X[held]).ravel()[pairs])
@@ -95,13 +96,10 @@ class FusedModel(PairModel):
         report("Fusing scores")
         self.models_ = models
         self.weights_, self.offset_ = _fuse(np.column_stack(scores), same)
-        spans = pairwise(np.cumsum([0, *self.blocks]).tolist())
-        terms = (
-            Term(w, model.scorer_, *span) for w, model, span in zip(self.weights_, models, spans, strict=True)
-        )
-        return Trained(
-            WeightedSum(tuple(terms), self.offset_), replace(records[0], other_features=tuple(records[1:]))
-        )
+        parts = zip(self.weights_, models, spans, strict=True)
+        terms = tuple(Term(weight, model.scorer_, span.start, span.stop) for weight, model, span in parts)
+        diagnostics = replace(records[0], other_features=tuple(records[1:]))
+        return Trained(WeightedSum(terms, self.offset_), diagnostics)
 
 
 def _labelled(number: int, step: Step) -> Step:
@@ -109,13 +107,8 @@ def _labelled(number: int, step: Step) -> Step:
     return replace(step, stage=f"{step.stage}, feature {number}", values=step.values if number == 1 else {})
 
 
-def _columns(X: Array, sizes: Sequence[int]) -> list[Array]:
-    return np.split(X, np.cumsum(sizes)[:-1], axis=1)
-
-
-def _split(data: TrainingSet, sizes: Sequence[int]) -> list[TrainingSet]:
-    mirrors = [None] * len(sizes) if data.mirrored is None else _columns(data.mirrored, sizes)
-    parts = zip(_columns(data.X, sizes), mirrors, strict=True)
+def _split(data: TrainingSet, spans: list[slice]) -> list[TrainingSet]:
+    parts = ((data.X[:, span], None if data.mirrored is None else data.mirrored[:, span]) for span in spans)
     return [TrainingSet(X, data.people, mirrored, data.conditions) for X, mirrored in parts]
 
 

@@ -84,30 +84,18 @@ def _own(summary: str, home: str, **fixed: Any) -> Method:
     return Method(summary, f"faceprior.models.{home}", fixed, family)
 
 
+_JB, _BJB = "joint_bayesian.estimator:JointBayesian", "bootstrapping.estimator:BootstrappingJointBayesian"
 METHODS = {
     "prior": _own(
         "The tied face prior, this project's extension of the paper", "tied_prior.estimator:LearnedPrior"
     ),
     "prior-paper": _own("The learned face prior as published", "published_prior.estimator:PublishedPrior"),
-    "jb": _own("Joint Bayesian by exact EM", "joint_bayesian.estimator:JointBayesian"),
-    "jb-emlike": _own(
-        "Joint Bayesian by the EM-like update",
-        "joint_bayesian.estimator:JointBayesian",
-        update="em-like",
-    ),
-    **{
-        f"bjb-{weighting}": _own(
-            f"Bootstrapping Joint Bayesian with {title} weights",
-            "bootstrapping.estimator:BootstrappingJointBayesian",
-            weighting=weighting,
-        )
-        for weighting, title in [
-            ("constant", "constant"),
-            ("confusion", "confusion"),
-            ("apac", "aPAC"),
-            ("pow", "power"),
-        ]
-    },
+    "jb": _own("Joint Bayesian by exact EM", _JB),
+    "jb-emlike": _own("Joint Bayesian by the EM-like update", _JB, update="em-like"),
+    "bjb-constant": _own("Bootstrapping Joint Bayesian with constant weights", _BJB, weighting="constant"),
+    "bjb-confusion": _own("Bootstrapping Joint Bayesian with confusion weights", _BJB, weighting="confusion"),
+    "bjb-apac": _own("Bootstrapping Joint Bayesian with aPAC weights", _BJB, weighting="apac"),
+    "bjb-pow": _own("Bootstrapping Joint Bayesian with power weights", _BJB, weighting="pow"),
     "cosine": _own("Cosine similarity of the features as they are", "baselines.cosine:Cosine"),
     "bayes": _own("Moghaddam's Bayesian model of the difference", "baselines.gaussians:BayesianFace"),
     "naive-joint": _own("Two Gaussians fitted to whole pairs", "baselines.gaussians:NaiveJoint"),

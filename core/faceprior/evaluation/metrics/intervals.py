@@ -132,11 +132,9 @@ class Resampling:
         """`value`, with the deviations of `resampled` (1 + REPLICATES,) from its first entry."""
         from scipy.special import ndtri, stdtrit
 
-        if self.people < MIN_PEOPLE:
-            return Estimate(value, (value,))
         deviations = resampled[1:] - resampled[0]
         usable = np.isfinite(deviations)  # a draw may hold no pair of one kind
-        if not usable.any():
+        if self.people < MIN_PEOPLE or not usable.any():
             return Estimate(value, (value,))
         # Few people give too narrow an interval: widen it as Student's t does (Hesterberg 2015).
         widening = np.sqrt(self.people / (self.people - 1)) * stdtrit(self.people - 1, 0.975) / ndtri(0.975)

@@ -22,9 +22,8 @@ from faceprior.evaluation.protocols.holdout import Holdout
 from faceprior.evaluation.protocols.spec import Plan, Protocol, SplitOptions, protocol_named
 from faceprior.evaluation.results import Evaluation, FittedSplit
 from faceprior.evaluation.splits import Split, check_condition, training_set
-from faceprior.models.base import PairModel, Trained
+from faceprior.models.base import PairModel
 from faceprior.models.curves import History, record
-from faceprior.models.diagnostics import Diagnostics
 from faceprior.models.fusion import FusedModel
 from faceprior.models.plugins import Learns, ScoresPairs, as_model, as_scorer
 
@@ -107,15 +106,8 @@ def evaluate(
         plan = plan.changed(lambda split: replace(split, dataset=worse))
 
     variants, curves = _ready(fitting.variants_of(untrained, dims), dataset, plan, condition)
-    shared = Fold(
-        [],
-        dataset,
-        condition,
-        variants,
-        trained,
-        protocol.calibrates_in_training,
-        damaged and tested.features,
-    )
+    clean = tested.features if damaged else None
+    shared = Fold([], dataset, condition, variants, trained, protocol.calibrates_in_training, clean)
     outcomes, fitted = _run(shared, plan.splits, keep_models)
     evaluation = gather(protocol, plan, outcomes, test_condition)
     for name, found in evaluation.assessments.items():
@@ -143,9 +135,8 @@ def _ready(
 ) -> tuple[dict[Variant, PairModel], dict[Variant, History]]:
     """The models as the folds get them, and the curves drawn while choosing settings. Adds to the notes."""
     curves, features = defaultdict[Variant, History](dict), training.described
-    if any(model.learns for model in variants.values()) and not all(
-        len(split.train) for split in plan.splits
-    ):
+    learns = any(model.learns for model in variants.values())
+    if learns and not all(len(split.train) for split in plan.splits):
         raise InputError(
             f"The pairs leave nobody in {training.name} to train on. Train on another set, as in "
             "'faceprior evaluate OTHER --test THIS', or test a trained model with --model."
@@ -224,12 +215,7 @@ def assess(
     [split], outcomes = plan.splits, Outcomes()
     for name, model in models.items():
         with fitting.naming(name):
-            fit = (
-                fitting.fit_of(model)
-                if isinstance(model, PairModel)
-                else Trained(as_scorer(model), Diagnostics())
-            )
-            outcomes |= fitting.measure(split, Variant(name), fit)
+            outcomes |= fitting.measure(split, Variant(name), fitting.fit_of(model))
     outcomes = {variant: fitting.with_least_cost(outcome) for variant, outcome in outcomes.items()}
     fitted = FittedSplit(split, {name: as_scorer(model) for name, model in models.items()})
     return replace(gather(Holdout(), plan, {split: outcomes}, options.condition), fitted=(fitted,))

@@ -20,6 +20,8 @@ from faceprior.evaluation.protocols.outside import TrainedModel
 from faceprior.evaluation.scoring import STAGE, calibration_scores
 from faceprior.evaluation.splits import Outcome, Split, holdout_folds, pooled, training_set
 from faceprior.models.base import PairModel, Trained
+from faceprior.models.diagnostics import Diagnostics
+from faceprior.models.plugins import as_scorer
 from faceprior.models.preprocessing.training_set import TrainingSet
 from faceprior.models.scorers import Scorer
 
@@ -129,7 +131,9 @@ class Fold:
         return outcomes
 
 
-def fit_of(model: PairModel) -> Trained:
+def fit_of(model: object) -> Trained:
+    if not isinstance(model, PairModel):
+        return Trained(as_scorer(model), Diagnostics())
     return Trained(model.trained_scorer(), model.diagnostics_, model.iteration_scorers_)
 
 

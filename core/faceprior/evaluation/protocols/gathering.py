@@ -27,11 +27,8 @@ def gather(
         shown = {name: estimate for name, estimate in mean.figures.items() if name not in hidden}
         metrics = protocol.summarise(shown, {split: found[variant] for split, found in outcomes.items()})
         last = variant._replace(is_last=True)
-        whole = replace(
-            mean,
-            figures=metrics,
-            last_iteration=assessment(last) if variant != last and last in first else None,
-        )
+        at_last = assessment(last) if variant != last and last in first else None
+        whole = replace(mean, figures=metrics, last_iteration=at_last)
         if variant != Variant(variant.method):
             return replace(whole, matched=None, mismatched=None, history={}, settings={})
         own = [other for other in first if other.method == variant.method and not other.is_last]

@@ -116,12 +116,10 @@ class PairsInSets(Protocol):
             report("Calibrating", len(ratios), len(tested))
             others = [other for other in outcomes if split.seed[1] in other.serves]
             pairs, same = pooled(outcomes[other] for other in others)
-            accuracies.append(
-                _accuracy(split, outcome, best_threshold(pairs.scores[same], pairs.scores[~same]))
-            )
-            people = len(
-                np.unique(split.dataset.identities[np.concatenate([other.test for other in others])])
-            )
+            threshold = best_threshold(pairs.scores[same], pairs.scores[~same])
+            accuracies.append(_accuracy(split, outcome, threshold))
+            rows = np.concatenate([other.test for other in others])
+            people = len(np.unique(split.dataset.identities[rows]))
             ratios.append(outcome.log10_lr(Calibration.fit(pairs.scores, same, people=people)))
         pairs, same = pooled(tested.values())
         return {

@@ -50,10 +50,9 @@ class Chart:
 
 def charts(evaluation: Evaluation) -> dict[str, list[Chart]]:
     """The figures, under their headings."""
+    has_sweep = any(found.by_dimension for found in evaluation.assessments.values())
     with mpl.rc_context(STYLE):
-        sweep = (
-            [_dimensions(evaluation)] if any(a.by_dimension for a in evaluation.assessments.values()) else []
-        )
+        sweep = [_dimensions(evaluation)] if has_sweep else []
         return {
             "Error curves": [_roc(evaluation), _det(evaluation), *sweep],
             "Convergence": list(_convergence(evaluation)),
@@ -120,17 +119,11 @@ def _convergence(evaluation: Evaluation) -> Iterator[Chart]:
         axes = new_axes("Step", f"Gain in {quantity.lower()}" if relative else quantity)
         for name, points in methods.items():
             start = points[0] if relative else 0
-            axes.plot(
-                np.subtract(points, start),
-                marker="o" if len(points) < 30 else None,
-                **_line(evaluation, name),
-            )
+            marker = "o" if len(points) < 30 else None
+            axes.plot(np.subtract(points, start), marker=marker, **_line(evaluation, name))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        yield finished(
-            axes,
-            f"{curves.title(stage)}: {quantity}",
-            "From one fit, on training people alone. A flat end has converged.",
-        )
+        reading = "From one fit, on training people alone. A flat end has converged."
+        yield finished(axes, f"{curves.title(stage)}: {quantity}", reading)
 
 
 def _least_far(evaluation: Evaluation) -> float:

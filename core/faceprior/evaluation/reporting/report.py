@@ -8,6 +8,7 @@ from faceprior.evaluation.reporting import tables
 from faceprior.evaluation.results import Evaluation
 
 _LISTED_FACELESS = 500
+_STANDINGS = {"better": "Better than", "within noise": "Within noise of", "worse": "Worse than"}
 
 
 def write_report(evaluation: Evaluation, path: str | Path, command: str) -> None:
@@ -46,13 +47,8 @@ def _finding(evaluation: Evaluation) -> str:
     value = evaluation.assessments[best].figures[metric].value
     if len(evaluation.assessments) == 1:
         return f"{title} is {value:.2%} with {best}."
-    findings = {name: tables.finding(test, metric) for name, test in evaluation.comparisons().items()}
-    sentences = [f"{title} is best with {best}, at {value:.2%}."]
-    for kind, words in (
-        ("better", "Better than"),
-        ("within noise", "Within noise of"),
-        ("worse", "Worse than"),
-    ):
-        if names := [name for name, finding in findings.items() if finding == kind]:
-            sentences.append(f"{words} {reference}: {', '.join(names)}.")
+    groups, sentences = tables.standings(evaluation), [f"{title} is best with {best}, at {value:.2%}."]
+    for kind, words in _STANDINGS.items():
+        if groups[kind]:
+            sentences.append(f"{words} {reference}: {', '.join(groups[kind])}.")
     return " ".join(sentences)

@@ -8,11 +8,10 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.evaluation.metrics.assessment import Assessment
 from faceprior.evaluation.metrics.intervals import Difference, Estimate, paired_test
-from faceprior.evaluation.results import Evaluation, is_error
+from faceprior.evaluation.results import COSTS, VERDICTS, Evaluation, is_error
 
 SIGNIFICANCE = 0.05
-_COSTS = ("cllr", "min_cllr")
-_VERDICTS = ("false_same", "false_different", "inconclusive")
+
 _TITLES = {
     "accuracy": "Accuracy",
     "eer": "EER",
@@ -91,7 +90,7 @@ def kept_text(assessment: Assessment) -> str:
 def main_table(evaluation: Evaluation) -> ResultTable:
     setup, assessments = evaluation.setup, evaluation.assessments
     held = dict.fromkeys([evaluation.headline, *(m for found in assessments.values() for m in found.figures)])
-    for metric in _VERDICTS if setup.damage else ():  # the table of damage has them
+    for metric in VERDICTS if setup.damage else ():  # the table of damage has them
         held.pop(metric, None)
     rows = [
         [name, *(_cell(evaluation, metric, found.figures.get(metric)) for metric in held)]
@@ -143,6 +142,14 @@ def finding(test: Difference, metric: str) -> str:
     return "better" if (test.value < 0) == is_error(metric) else "worse"
 
 
+def standings(evaluation: Evaluation) -> dict[str, list[str]]:
+    """The models that are "better" than the reference, "worse", and "within noise" of it."""
+    groups: dict[str, list[str]] = {"better": [], "worse": [], "within noise": []}
+    for name, test in evaluation.comparisons().items():
+        groups[finding(test, evaluation.headline)].append(name)
+    return groups
+
+
 def damage_table(evaluation: Evaluation) -> ResultTable:
     kinds = {
         f"{name}, {kind}": found
@@ -150,7 +157,7 @@ def damage_table(evaluation: Evaluation) -> ResultTable:
         for kind, found in (whole.by_damage | {"both damaged": whole}).items()
         if whole.by_damage
     }
-    wanted = [evaluation.headline, "cllr", *_VERDICTS]
+    wanted = [evaluation.headline, "cllr", *VERDICTS]
     metrics = [metric for metric in wanted if any(metric in found.figures for found in kinds.values())]
     rows = [
         [name, *(_cell(evaluation, metric, found.figures.get(metric), marks=False) for metric in metrics)]
@@ -228,7 +235,7 @@ def _difference_cell(test: Difference) -> Cell:
 
 
 def _number(metric: str, value: float) -> str:
-    return f"{value:.3f}" if metric in _COSTS else f"{100 * value:.2f}"
+    return f"{value:.3f}" if metric in COSTS else f"{100 * value:.2f}"
 
 
 def far_text(far: str | float) -> str:

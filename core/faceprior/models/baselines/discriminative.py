@@ -5,7 +5,6 @@ form has whitened, and is held near its start by an amount chosen on people left
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -25,7 +24,6 @@ from faceprior.models.preprocessing.front_end import Prepared
 from faceprior.models.preprocessing.pca import leading_axes
 from faceprior.models.scorers import Quadratic, Scorer
 from faceprior.models.selection.search import Choice
-from faceprior.models.selection.tuning import TunedModel
 
 STARTS = Choice(("kissme", "within"), "kissme")
 PENALTY = Choice((1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 1.0, 10.0), 0.01)
@@ -40,7 +38,7 @@ class MetricLearner(Follower):
     start: Annotated[str | None, OneOf(STARTS.values)] = None
     n_iter: Annotated[int | None, Between(0, 10_000)] = 15
 
-    leader: ClassVar[type[TunedModel]] = Kissme
+    leader = Kissme
 
     @abstractmethod
     def _transform(self, Z: Array, people: Array, n_iter: int, rng: np.random.Generator) -> Array:
@@ -49,10 +47,8 @@ class MetricLearner(Follower):
     def learn(self, faces: Prepared) -> Scorer:
         basis = self._start(faces)
         report(STAGE)
-        Z = (faces.X @ basis).astype(np.float32)
-        basis = basis @ self._transform(
-            Z, faces.people, chosen(self.n_iter), np.random.default_rng(self.random_state)
-        )
+        Z, rng = (faces.X @ basis).astype(np.float32), np.random.default_rng(self.random_state)
+        basis = basis @ self._transform(Z, faces.people, chosen(self.n_iter), rng)
         return Quadratic.of_metric(basis @ basis.T)
 
     def _start(self, faces: Prepared) -> Array:
@@ -76,7 +72,7 @@ class Itml(MetricLearner):
 
     slack_cost: Cost = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "start": Choice(STARTS.values, "within"),
         "slack_cost": Choice((0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0), 10.0),
     }
@@ -95,7 +91,7 @@ class Lmnn(MetricLearner):
     push: Share = None
     n_iter: Annotated[int | None, Between(0, 10_000)] = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "n_iter": Choice((1, 2, 4, 8, 16, 32), 2),
         "start": STARTS,
         "push": Choice((0.1, 0.5, 0.9), 0.5),
@@ -112,7 +108,7 @@ class Ldml(MetricLearner):
 
     penalty: Cost = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"start": STARTS, "penalty": PENALTY}
+    choices: ClassVar = {"start": STARTS, "penalty": PENALTY}
 
     def _transform(self, Z: Array, people: Array, n_iter: int, rng: np.random.Generator) -> Array:
         loss = ldml_loss(LabelledPairs.sample(Z, people, rng), chosen(self.penalty))
@@ -129,15 +125,12 @@ class Ladf(Follower):
     penalty: Cost = None
     n_iter: Iterations = 15
 
-    choices: ClassVar[Mapping[str, Choice]] = {"penalty": Choice(PENALTY.values, 0.1)}
-
-    def learn(self, faces: Prepared) -> Scorer:
-        return self._decision_function(faces, final=True)
+    choices: ClassVar = {"penalty": Choice(PENALTY.values, 0.1)}
 
     def learn_for_trial(self, faces: Prepared) -> Scorer:
-        return self._decision_function(faces, final=False)
+        return self.learn(faces, final=False)
 
-    def _decision_function(self, faces: Prepared, final: bool) -> Scorer:
+    def learn(self, faces: Prepared, final: bool = True) -> Scorer:
         covariances = fit_covariances(faces, chosen(self.shrinkage), final=final)
         ratios, basis, _ = covariances.diagonal
         joint = Covariances(np.diag(ratios), np.eye(len(ratios))).scorer()

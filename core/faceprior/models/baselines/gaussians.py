@@ -1,8 +1,7 @@
 """The rivals that have a closed form: Gaussians fitted to the differences, or the sums, of pairs."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -21,8 +20,7 @@ STAGE = "Pair covariances"
 FLOOR = 1e-9  # the least variance, where faces have a mean variance of 1
 
 
-@dataclass(frozen=True, eq=False)
-class PairMoments:
+class PairMoments(NamedTuple):
     """(d, d) covariances. Matched pairs are weighted so that every face that has one counts equally."""
 
     differences: Array  # of (x − y)/√2 over matched pairs, which is the within-person covariance
@@ -82,7 +80,7 @@ class BayesianFace(ClosedForm):
 
     rank: Share = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE, "rank": SHARES}
+    choices: ClassVar = {"shrinkage": SHRINKAGE, "rank": SHARES}
 
     def learn(self, faces: Prepared) -> Scorer:
         moments = pair_moments(faces, self.shrinkage)
@@ -123,7 +121,7 @@ class UnifiedSubspace(ClosedForm):
     rank: Share = None
     lda_rank: Share = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "lda_rank": Choice(SHARES.values, 0.5),
         "shrinkage": SHRINKAGE,
         "rank": SHARES,

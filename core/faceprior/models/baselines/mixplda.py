@@ -1,6 +1,6 @@
 """A mixture of PLDAs (Li, Fu, Mohammed, Elder and Prince 2012): each person belongs to one component."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -45,18 +45,15 @@ class MixPlda(Follower):
     pooling: Annotated[float | None, Between(0.01, 1.0)] = None
     n_iter: Iterations = 2
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "pooling": Choice((0.25, 0.5, 0.75, 0.9, 0.99), 0.9),
         "n_components": Choice((2, 3, 5, 8), 2),
     }
 
-    def learn(self, faces: Prepared) -> Scorer:
-        return self._mixture(faces, final=True)
-
     def learn_for_trial(self, faces: Prepared) -> Scorer:
-        return self._mixture(faces, final=False)
+        return self.learn(faces, final=False)
 
-    def _mixture(self, faces: Prepared, final: bool) -> Scorer:
+    def learn(self, faces: Prepared, final: bool = True) -> Scorer:
         pooled = fit_covariances(faces, chosen(self.shrinkage), final=final)
         people = _People(faces)
         memberships = people.clusters(chosen(self.n_components), np.random.default_rng(self.random_state))

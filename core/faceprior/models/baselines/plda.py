@@ -1,6 +1,5 @@
 """Probabilistic LDA (Prince and Elder 2007): x = F·h + ε, with h ~ N(0, I) and a full covariance for ε."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,7 +11,6 @@ from faceprior.models.checks import Iterations, Share, chosen
 from faceprior.models.joint_bayesian.covariances import Covariances, Statistics
 from faceprior.models.preprocessing.front_end import Prepared
 from faceprior.models.scorers import Scorer
-from faceprior.models.selection.search import Choice
 
 STAGE = "PLDA EM"
 TRIAL_STEPS = 3
@@ -40,7 +38,7 @@ class Plda(Follower):
     rank: Share = None
     n_iter: Iterations = 10
 
-    choices: ClassVar[Mapping[str, Choice]] = {"rank": SHARES}
+    choices: ClassVar = {"rank": SHARES}
 
     def learn_for_trial(self, faces: Prepared) -> Scorer:
         return self.with_settings(n_iter=min(self.n_iter, TRIAL_STEPS)).learn(faces)

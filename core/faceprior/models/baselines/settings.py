@@ -1,6 +1,5 @@
 """How the rivals choose their settings."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -29,7 +28,7 @@ class ClosedForm(TunedModel):
 
     shrinkage: Share = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE}
+    choices: ClassVar = {"shrinkage": SHRINKAGE}
 
     def search(self, data: TrainingSet) -> Diagnostics:
         best = super().search(data)

@@ -37,10 +37,9 @@ from faceprior.models.selection.held_out import Fold, verification_error
 from faceprior.models.selection.pairs import paired_scores
 from faceprior.models.selection.roc import equal_error_rate, roc_curve, vr_at_far
 from faceprior.models.selection.search import MARGIN
-from faceprior.models.selection.tuning import TunedModel
 
 STAGE = "Bootstrapping"
-HELD_OUT_STAGE = "Bootstrapping, on people left out"
+HELD_OUT_STAGE = curves.title(curves.BOOTSTRAP)
 FORMS = ("default", "printed")
 LEADING = 100  # the default form moves B and W only in this many of the most telling directions
 MIN_HALF = 4  # people with matched pairs, for half of the people to judge the other half
@@ -165,16 +164,14 @@ class BootstrappingJointBayesian(Follower):
 
     @staticmethod
     def covariances(faces: Prepared, shrinkage: float, final: bool = False) -> Covariances:
-        fit = fit_covariances(faces, shrinkage, final=final)
-        with counted(Step(STAGE)):
-            return fit
+        return fit_covariances(faces, shrinkage, final=final)
 
 
 @dataclass(eq=False, kw_only=True)
 class BootstrappingKissme(BootstrappingJointBayesian):
     """The same loop from KISSME's covariances, with its metric as the score (equation 18)."""
 
-    leader: ClassVar[type[TunedModel]] = Kissme
+    leader = Kissme
     scorer_of = staticmethod(kissme_scorer)
 
     @staticmethod

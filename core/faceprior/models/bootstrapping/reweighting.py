@@ -6,6 +6,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -82,8 +83,8 @@ class Form(ABC):
         self, weighting: str, scorer_of: Callable[[Covariances], Quadratic] = Covariances.scorer
     ) -> Iterator[Round]:
         """Algorithm 1, without end. The first round is the unweighted baseline."""
-        data, log_weights, done = self.data, np.zeros(len(self.data.pairs)), 0
-        while True:
+        data, log_weights = self.data, np.zeros(len(self.data.pairs))
+        for done in count():
             covariances = self.fit(log_weights, done)
             scorer = scorer_of(covariances)
             scores, alone = paired_scores(scorer, data.X, data.pairs)
@@ -93,7 +94,6 @@ class Form(ABC):
             yield Round(covariances, scorer, self.normalised(log_weights), scores, confused)
             if confused.any():
                 log_weights[confused] += np.log1p(self._boosts(weighting, confused, distances))
-            done += 1
 
     def normalised(self, log_weights: Array) -> Array:
         weights = np.empty_like(log_weights)
@@ -107,8 +107,7 @@ class Form(ABC):
         if weighting == "confusion":
             return weightings.confusion(*self.confusion(confused)[self.data.pairs[confused].T])
         scaled = distances[confused] / (np.median(distances[confused]) or 1)
-        of_distance = {"constant": weightings.constant, "apac": weightings.apac, "pow": weightings.power}
-        return of_distance[weighting](scaled.clip(NEAREST))
+        return weightings.OF_DISTANCE[weighting](scaled.clip(NEAREST))
 
     @abstractmethod
     def fit(self, log_weights: Array, done: int) -> Covariances:

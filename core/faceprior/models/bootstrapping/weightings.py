@@ -3,6 +3,8 @@
 Each round multiplies the weight of a misclassified pair by 1 + ξ.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import erf
 
@@ -29,3 +31,6 @@ def apac(distances: Array) -> Array:
 def power(distances: Array, exponent: int = 3) -> Array:
     """Equation 17, of positive distances."""
     return distances ** -float(exponent)
+
+
+OF_DISTANCE: dict[str, Callable[[Array], Array]] = {"constant": constant, "apac": apac, "pow": power}

@@ -1,6 +1,5 @@
 """Joint Bayesian (Chen, Cao, Wang, Wen and Sun 2012), by exact EM or by their EM-like update."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
@@ -46,7 +45,7 @@ class JointBayesian(TunedModel):
     shrinkage: Share = None
     n_iter: Iterations = 10
 
-    choices: ClassVar[Mapping[str, Choice]] = {"shrinkage": SHRINKAGE}
+    choices: ClassVar = {"shrinkage": SHRINKAGE}
 
     @classmethod
     def plain(cls, dim: int = MAX_DIM, **settings: Any) -> Self:

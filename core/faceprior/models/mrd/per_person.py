@@ -42,16 +42,7 @@ def subspaces_of(
         return subspaces_of(whole, n_views, latent_dim, engine, seed).of_rows(rows, whole.people)
     Z, n = data.principal(MRD_DIM).coordinates[:, :MRD_DIM], len(data.X)
     mirrored = None if data.mirrored is None else Z[n:]
-    return learn_subspaces(
-        Z[:n],
-        data.people,
-        data.conditions,
-        mirrored,
-        n_views=n_views,
-        latent_dim=latent_dim,
-        engine=engine,
-        seed=seed,
-    )
+    return learn_subspaces(Z[:n], data.people, data.conditions, mirrored, n_views, latent_dim, engine, seed)
 
 
 def _has_whole_people(whole: TrainingSet, rows: Array) -> bool:
@@ -64,7 +55,6 @@ def learn_subspaces(
     people: Array,
     conditions: Mapping[str, Array],
     mirrored: Array | None = None,
-    *,
     n_views: int = 2,
     latent_dim: int = LATENT_DIM,
     engine: str = "native",
@@ -102,10 +92,7 @@ def learn_subspaces(
 def _report_bound(layout: Layout, fit: Posterior) -> None:
     """One person's curve, in nats an image. Step 0 begins the next person's."""
     for step in np.unique(thinned(np.arange(len(fit.history)))).tolist():
-        report(
-            STAGE,
-            values=curves.points(curves.MRD, step=step, bound=fit.history[step] / layout.rows.size),
-        )
+        report(STAGE, values=curves.points(curves.MRD, step=step, bound=fit.history[step] / layout.rows.size))
 
 
 def lay_out(

@@ -1,7 +1,8 @@
 """The compact record of everyone's MRD."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from faceprior.base.arrays import Array
 from faceprior.models.cache import lazy
 from faceprior.models.mrd.bound import Parameters
 from faceprior.models.mrd.fitting import Posterior
-from faceprior.models.mrd.segmentation import DELTA, Role, segment
+from faceprior.models.mrd.segmentation import DELTA, Role, relevance, segment
 
 MIN_IMAGES = 4  # two views of two rows
 HISTORY_POINTS = 32
@@ -89,17 +90,11 @@ class Subspaces:
 
     def of_rows(self, rows: Array, people: Array) -> Self:
         """Those of the people in `rows`, which ascend, numbered as in a training set of these rows alone."""
-        kept = np.unique(people[rows])
-        fits = [
-            (
-                layout._replace(
-                    person=int(kept.searchsorted(layout.person)), rows=rows.searchsorted(layout.rows)
-                ),
-                member,
-            )
-            for member in self
-            if (layout := member.layout).person in kept
-        ]
+        kept, fits = np.unique(people[rows]), []
+        for member in self:
+            if (layout := member.layout).person in kept:
+                person = int(kept.searchsorted(layout.person))
+                fits.append((layout._replace(person=person, rows=rows.searchsorted(layout.rows)), member))
         left_out = {why: np.flatnonzero(np.isin(kept, who)).tolist() for why, who in self.left_out.items()}
         found = self.pack(fits, {why: who for why, who in left_out.items() if who})
         return replace(found, sizes=self.sizes[np.isin(self.people, kept)])
@@ -110,13 +105,27 @@ class Subspaces:
 
     def roles(self, delta: float = DELTA) -> Array:
         """(P, Q): each person's `Role` for each dimension."""
-        roles = [segment(member.parameters.weights, delta) for member in self]
-        return np.array(roles) if roles else np.empty((0, 0), int)
+        return self._for_everyone(partial(segment, delta=delta)).astype(int)
+
+    def least_relevance(self) -> Array:
+        """(P, Q): the weight in the view that uses a dimension least. It is shared while δ is below this."""
+        return self._for_everyone(lambda weights: relevance(weights).min(axis=1))
+
+    def shared_counts(self, delta: float = DELTA) -> Array:
+        """(P,): each person's own Q_S."""
+        return np.sum(self.roles(delta) == Role.SHARED, axis=1)
 
     def shared_dim(self, delta: float = DELTA) -> int:
         """Q_S: the median over people, and at least 1. The paper's minimum is 0 on real faces."""
-        counts = np.sum(self.roles(delta) == Role.SHARED, axis=1)
-        return max(1, int(np.median(counts))) if len(self) else 1
+        return max(1, int(np.median(self.shared_counts(delta)))) if len(self) else 1
+
+    def _for_everyone(self, measure: Callable[[Array], Array]) -> Array:
+        """`measure` takes the weights (people, c, Q) of all who have the same number of views."""
+        weights, views = self.parameters["weights"].astype(float), self.sizes[:, 0]
+        starts, result = np.cumsum(views) - views, np.empty((len(views), weights.shape[-1]))
+        for count in np.unique(views):
+            result[views == count] = measure(weights[starts[views == count, None] + np.arange(count)])
+        return result
 
     @lazy
     def _members(self) -> dict[int, Subspace]:
@@ -129,11 +138,8 @@ class Subspaces:
             split(self.parameters[name].astype(float), lengths)
             for name, lengths in zip(Parameters._fields, (n, n, m, c, c, c), strict=True)
         ]
-        names, rows, mirrored = (
-            split(self.view_names, c),
-            split(self.rows, c * n),
-            split(self.mirrored, c * n),
-        )
+        names = split(self.view_names, c)
+        rows, mirrored = split(self.rows, c * n), split(self.mirrored, c * n)
         return {
             person: Subspace(
                 Parameters(*(part[i] for part in parts)),

@@ -1,6 +1,5 @@
 """The three methods. Each keeps training faces as its dictionary."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar
 
@@ -64,7 +63,7 @@ class SparseRepresentation(_SparseModel):
     tolerance: Positive = None
     sparsity: Positive = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "sparsity": Choice((0.1, 0.3, 1.0, 3.0, 10.0, 30.0), 3.0),
         "tolerance": Choice((0.03, 0.1, 0.3, 1.0, 3.0), 0.3),
     }
@@ -97,7 +96,7 @@ class SparseMrf(SparseRepresentation):
     threshold: Positive = None
     smoothness: Annotated[float | None, Between(0.0, 100.0)] = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "threshold": Choice((0.25, 0.4, 0.6, 1.0), 0.6, rounds=(0,)),
         "smoothness": Choice((0.25, 0.5, 1.0, 2.0, 4.0), 1.0, rounds=(0,)),
     }
@@ -131,9 +130,7 @@ class GaborSparseRepresentation(_SparseModel):
 
     penalty: Positive = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
-        "penalty": Choice((0.0003, 0.001, 0.003, 0.01, 0.03, 0.1), 0.01)
-    }
+    choices: ClassVar = {"penalty": Choice((0.0003, 0.001, 0.003, 0.01, 0.03, 0.1), 0.01)}
 
     def learn(self, faces: Images) -> Scorer:
         occlusions = occlusion_dictionary(*faces.reduction.shape)

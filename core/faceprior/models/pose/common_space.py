@@ -1,6 +1,5 @@
 """Three ways to give each view a linear map into a space that all views share."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -36,7 +35,7 @@ class CommonSpace(ViewModel):
 
     metric: Annotated[str | None, OneOf(METRICS)] = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"metric": Choice(METRICS, "cosine")}
+    choices: ClassVar = {"metric": Choice(METRICS, "cosine")}
 
     def maps(self, faces: Viewed) -> Array:
         """(L, d, r)."""
@@ -65,7 +64,7 @@ class MultiViewDiscriminant(CommonSpace):
     ridge: Ridge = None
     rank: Share = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"ridge": RIDGES, "rank": SHARES, **CommonSpace.choices}
+    choices: ClassVar = {"ridge": RIDGES, "rank": SHARES, **CommonSpace.choices}
 
     def maps(self, faces: Viewed) -> Array:
         found = discriminants(faces, chosen(self.ridge))
@@ -86,7 +85,7 @@ class EigenLightFields(CommonSpace):
 
     rank: Share = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"rank": Choice(SHARES.values, 0.5), **CommonSpace.choices}
+    choices: ClassVar = {"rank": Choice(SHARES.values, 0.5), **CommonSpace.choices}
 
     def maps(self, faces: Viewed) -> Array:
         fields = eigen_light_fields(faces)[0]
@@ -105,7 +104,7 @@ class CoupledRegression(CommonSpace):
 
     ridge: Ridge = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {"ridge": RIDGES, **CommonSpace.choices}
+    choices: ClassVar = {"ridge": RIDGES, **CommonSpace.choices}
 
     def maps(self, faces: Viewed) -> Array:
         # The coefficients all lie in the span of the eigen light-fields, which stand in for many people.

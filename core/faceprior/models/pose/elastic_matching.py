@@ -1,6 +1,5 @@
 """Adaptive probabilistic elastic matching (Li, Hua, Lin, Brandt and Yang 2013)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Self
 
@@ -150,7 +149,7 @@ class ElasticMatching(SlowImageModel):
     penalty: Annotated[float | None, Between(1e-6, 1e6)] = None
     n_parts: Annotated[int, Between(1, 4096)] = 128
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "penalty": Choice((0.0003, 0.003, 0.03, 0.3, 3.0), 0.03, rounds=(0,)),
         "location": Choice((1.0, 2.0, 4.0, 8.0, 16.0), 4.0, rounds=(0,)),
         "relevance": Choice((1.0, 8.0, 64.0), 1.0, rounds=(0,)),

@@ -1,6 +1,5 @@
 """Locally linear regression (Chai, Shan, Chen and Gao 2007): a virtual frontal view, a patch at a time."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Annotated, ClassVar
@@ -11,7 +10,6 @@ from scipy.linalg import cho_factor, cho_solve
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.steps import report
-from faceprior.models.base import Need
 from faceprior.models.cache import cached
 from faceprior.models.checks import Between, OneOf, chosen
 from faceprior.models.joint_bayesian.covariances import sums_by
@@ -54,7 +52,7 @@ class LocallyLinearRegression(ImageModel):
     dim: Annotated[int | None, Between(1, 1_000_000)] = None
     mirrors: Annotated[str | None, OneOf(MIRROR_USES)] = None
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "mirrors": Choice(MIRROR_USES, "same", rounds=(0,)),
         "ridge": Choice(RIDGES.values, 0.1, rounds=(0,)),
         "patch": Choice((8, 12, 16, 20, 26), 20, rounds=(0,)),
@@ -62,9 +60,7 @@ class LocallyLinearRegression(ImageModel):
         "dim": Choice((16, 32, 64, 100, 150, 200, 300), 200, rounds=(0,)),
     }
 
-    @property
-    def needs(self) -> tuple[Need, ...]:
-        return ("views", "pixels")
+    needs = ("views", "pixels")
 
     def learn(self, faces: Images) -> Scorer:
         posed, scale, front = _posed(faces, chosen(self.mirrors))

@@ -1,6 +1,5 @@
 """Tied factor analysis (Prince, Elder, Warrell and Felisberti 2008)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, NamedTuple
 
@@ -49,7 +48,7 @@ class TiedFactorAnalysis(ViewModel):
     extra_noise: Annotated[float | None, Between(0.0, 1000.0)] = None
     n_iter: Iterations = 10
 
-    choices: ClassVar[Mapping[str, Choice]] = {
+    choices: ClassVar = {
         "extra_noise": Choice((0.0, 0.1, 0.3, 1.0, 3.0), 0.3),
         "rank": Choice(SHARES.values, 0.75),
     }

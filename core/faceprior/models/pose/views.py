@@ -1,7 +1,6 @@
 """Training faces by view, the classifier that finds a new face's view, and the methods' common base."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
-from faceprior.models.base import Need, Trained
+from faceprior.models.base import Trained
 from faceprior.models.cache import Cache, cached
 from faceprior.models.diagnostics import Diagnostics
 from faceprior.models.joint_bayesian.covariances import shrunk, sums_by
@@ -100,22 +99,17 @@ def check_views(data: TrainingSet) -> None:
 class ViewModel(TunedModel):
     """A method behind the shared front end that learns from views. A subclass supplies `learn_views`."""
 
-    @property
-    def needs(self) -> tuple[Need, ...]:
-        return ("views",)
+    needs = ("views",)
 
     def learn_views(self, faces: Viewed) -> Scorer:
         raise NotImplementedError
 
     def train(self, data: TrainingSet) -> Trained:
         front_end, faces = self.prepare(data)
-        return Trained(Projected(front_end, self._learn(data, faces)), Diagnostics())
+        return Trained(Projected(front_end, self.learn_views(_viewed(faces, data))), Diagnostics())
 
     def held_out_scores(self, data: TrainingSet, folds: list[Fold]) -> list[Scores]:
-        return verify_each(folds, self.front_settings, partial(self._learn, data))
-
-    def _learn(self, data: TrainingSet, faces: Prepared) -> Scorer:
-        return self.learn_views(_viewed(faces, data))
+        return verify_each(folds, self.front_settings, lambda faces: self.learn_views(_viewed(faces, data)))
 
     def _check(self, data: TrainingSet) -> None:
         super()._check(data)

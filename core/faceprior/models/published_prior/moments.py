@@ -53,9 +53,8 @@ class MatchedMoments:
         self.gram = kernel.signal * _exp(distances / -2)
         # Equation 7 needs the trace of a product with the inverse, which a Cholesky factor does not give.
         self.inverse = inverse_and_log_det(self.gram + self.nugget * np.eye(len(latents)))[0]
-        self.first = kernel.signal * _exp(
-            self.one.log_scale - np.vecdot(self.one.pull, self.offsets) / 2
-        )  # k̄
+        exponent = self.one.log_scale - np.vecdot(self.one.pull, self.offsets) / 2
+        self.first = kernel.signal * _exp(exponent)  # k̄
         exponent = self.two.log_scale - distances / 4 - _pairwise(self.two.pull, self.offsets, 1) / 8
         self.second = kernel.signal**2 * _exp(exponent)  # K̄
 

@@ -48,3 +48,19 @@ class Scorer(ABC):
     def is_storable(self) -> bool:
         """Whether a file can hold it. Files hold no code, so only this package's scorers fit in them."""
         return type(self).__module__.startswith(f"{__package__}.")
+
+
+class Wrapper(Scorer):
+    """Changes each face in `embed`, and leaves the rest to another `scorer`."""
+
+    scorer: Scorer
+
+    @property
+    def is_storable(self) -> bool:
+        return self.scorer.is_storable
+
+    def compare_pairs(self, a: Array, b: Array) -> Array:
+        return self.scorer.compare_pairs(a, b)
+
+    def compare_matrix(self, a: Array, b: Array) -> Array:
+        return self.scorer.compare_matrix(a, b)

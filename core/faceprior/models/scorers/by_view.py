@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.models.scorers.base import Scorer
+from faceprior.models.scorers.base import Scorer, Wrapper
 from faceprior.models.scorers.tied import ConditionMixture
 
 
 @dataclass(frozen=True, eq=False)
-class ByView(Scorer):
+class ByView(Wrapper):
     """A `scorer` of (x − means[v])·maps[v], averaged over the views v that the face may be in."""
 
     conditions: ConditionMixture
@@ -22,19 +22,9 @@ class ByView(Scorer):
     def n_features(self) -> int:
         return self.means.shape[1]
 
-    @property
-    def is_storable(self) -> bool:
-        return self.scorer.is_storable
-
     def embed(self, X: Array) -> Array:
         common = np.zeros((len(X), self.maps.shape[2]))
         for view, shares in enumerate(self.conditions.responsibilities(X).T):
             rows = np.flatnonzero(shares)
             common[rows] += shares[rows, None] * ((X[rows] - self.means[view]) @ self.maps[view])
         return self.scorer.embed(common)
-
-    def compare_pairs(self, a: Array, b: Array) -> Array:
-        return self.scorer.compare_pairs(a, b)
-
-    def compare_matrix(self, a: Array, b: Array) -> Array:
-        return self.scorer.compare_matrix(a, b)

@@ -8,7 +8,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.models.cache import lazy
-from faceprior.models.scorers.base import Scorer
+from faceprior.models.scorers.base import Scorer, Wrapper
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def on_sphere(Z: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Projected(Scorer):
+class Projected(Wrapper):
     """A `scorer` of faces that have been through `front_end`."""
 
     front_end: FrontEnd
@@ -52,18 +52,8 @@ class Projected(Scorer):
     def n_features(self) -> int:
         return len(self.front_end.mean)
 
-    @property
-    def is_storable(self) -> bool:
-        return self.scorer.is_storable
-
     def embed(self, X: Array) -> Array:
         return self.scorer.embed(self.front_end(X))
-
-    def compare_pairs(self, a: Array, b: Array) -> Array:
-        return self.scorer.compare_pairs(a, b)
-
-    def compare_matrix(self, a: Array, b: Array) -> Array:
-        return self.scorer.compare_matrix(a, b)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,11 +38,8 @@ class Gaussians:
         members = mixture.assign(points), mixture.log_joint(points).argmax(axis=0)
         sizes = np.min([np.bincount(each, minlength=count) for each in members], axis=0)
         kept = sizes >= min(LEAST_SHARE * len(points) / count, sizes.max())
-        return cls(
-            mixture.weights[kept] / mixture.weights[kept].sum(),
-            mixture.means[kept],
-            mixture.covariances[kept],
-        )
+        weights = mixture.weights[kept]
+        return cls(weights / weights.sum(), mixture.means[kept], mixture.covariances[kept])
 
     @lazy
     def whiteners(self) -> Array:
@@ -122,9 +119,8 @@ class MixtureRatio(Scorer):
         scores = np.empty((len(a), len(b)), a.dtype)
         height = max(1, BLOCK // max(len(b), 1))
         for rows in (slice(start, start + height) for start in range(0, len(a), height)):
-            scores[rows] = self._ratio(a_left[:, rows] @ b_right.mT) + self._ratio(
-                a_right[:, rows] @ b_left.mT
-            )
+            scores[rows] = self._ratio(a_left[:, rows] @ b_right.mT)
+            scores[rows] += self._ratio(a_right[:, rows] @ b_left.mT)
         scores /= 2
         return scores
 
