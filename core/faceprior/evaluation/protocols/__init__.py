@@ -6,14 +6,4 @@ from faceprior.evaluation.protocols.outside import TrainedModel
 from faceprior.evaluation.protocols.spec import Plan, Protocol, SplitOptions
 from faceprior.evaluation.splits import Split
 
-__all__ = [
-    "Damaged",
-    "ListedPairs",
-    "Plan",
-    "Protocol",
-    "Split",
-    "SplitOptions",
-    "TrainedModel",
-    "assess",
-    "evaluate",
-]
+__all__ = ["ListedPairs", "Plan", "Protocol", "Split", "SplitOptions", "TrainedModel", "assess", "evaluate"]
