@@ -68,3 +68,15 @@ def test_calibration_scores_leave_out_lost_faces(faces):
     model = Cosine().fit(dataset.described.vectors, dataset.identities)
     scores, same, people = calibration_scores(model.scorer_, dataset)
     assert (len(scores), same.sum(), people) == (66, 12, 4) and np.isfinite(scores).all()
+
+
+def test_the_pairs_of_many_people_are_a_fair_sample(faces):
+    dataset = faces(people=200, images=4)
+    X, names = dataset.described.vectors, dataset.identities
+    model = Cosine().fit(X, names)
+    scores, same, people = calibration_scores(model.scorer_, dataset)
+    strangers = np.sort(model.score_matrix(X, X)[names[:, None] < names])
+    assert (same.sum(), people) == (1200, 200) and 90_000 < (~same).sum() <= 100_000
+    drawn = np.searchsorted(strangers, np.quantile(scores[~same], [0.1, 0.5, 0.99])) / len(strangers)
+    assert drawn == pytest.approx([0.1, 0.5, 0.99], abs=0.01)
+    assert scores[~same].max() <= strangers[-1] + 1e-9

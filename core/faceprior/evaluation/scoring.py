@@ -17,6 +17,7 @@ STAGE = "Scoring pairs"
 TILE = 1024  # faces along each side of a block of scores
 MAX_MATCHED = 20_000_000
 _STRIP = 128
+_SIDE = 64  # of a block of random faces
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +134,15 @@ class Embedded:
             kept &= self.across[a] != self.across[b]
         return self.listed(a[kept], b[kept], same=False)
 
+    def mismatched_in_blocks(self, count: int) -> Array:
+        """The mismatched scores in `count` blocks of random faces, which cost far less than single pairs."""
+        rng, parts = np.random.default_rng(0), []
+        for _ in range(count):
+            a, b = rng.choice(len(self), (2, _SIDE), replace=False)
+            parts.append(self.block(a, b, np.inf)[self.people[a, None] != self.people[b]])
+            report(STAGE)
+        return np.concatenate(parts)
+
     def block(self, a: slice | Array, b: slice | Array, faceless: float) -> Array:
         """The scores of `a` against `b`, with `faceless` where a face was not found."""
         scores = self.scorer.compare_matrix(self.vectors[a], self.seconds[b])
@@ -208,6 +218,6 @@ def calibration_scores(scorer: Scorer, dataset: Dataset) -> tuple[Array, Array, 
     if faces.counts()[1] <= 200_000:
         mismatched = np.concatenate(list(faces.mismatched()))
     else:
-        mismatched = faces.random_mismatched(100_000).scores
+        mismatched = faces.mismatched_in_blocks(100_000 // _SIDE**2)
     scores = np.concatenate([matched, mismatched])
     return scores, np.arange(len(scores)) < len(matched), people
