@@ -3,6 +3,8 @@
 Each command imports what it needs when it runs, so that `--help` and `verify` start quickly.
 """
 
+import atexit
+import gc
 import io
 import sys
 
@@ -43,6 +45,7 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command. A problem with the input is one line on standard error, and status 2."""
+    atexit.register(gc.freeze)  # or Python would search every library for garbage as it exits, for 0.1 s
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as standard error does with what it cannot encode
     try:

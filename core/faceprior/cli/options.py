@@ -237,16 +237,17 @@ def load_with_features(
     """The dataset as `settings` describe it. `check` can refuse it before the long work of extraction."""
     from faceprior.data.agreement import check_labels
     from faceprior.faces.describing import fallback_note, fell_back, with_features
-    from faceprior.study.training import kept_rows, view_column
 
     dataset = load(data, layout, purpose)
     if unknown := set(settings.left_out).difference(dataset.keys):
         raise InputError(
             f"{dataset.name} has no image {min(unknown)}. Give paths such as {dataset.paths[0]}."
         )
-    if settings.left_out:
-        dataset = dataset.subset(kept_rows(dataset, settings))
-    view_column(dataset, settings)
+    if settings.left_out or settings.condition:
+        from faceprior.study.training import kept_rows, view_column  # slow to import, for `extract`
+
+        dataset = dataset.subset(kept_rows(dataset, settings)) if settings.left_out else dataset
+        view_column(dataset, settings)
     check(dataset)
     has_photos = dataset.features is None
     with progress():

@@ -1,5 +1,6 @@
 """Cut an upright face out of a photo, by a similarity transform from its five landmarks."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -14,7 +15,6 @@ SFACE_TEMPLATE = np.array(
 MIRROR_ORDER = [1, 0, 2, 4, 3]
 # The same shape made symmetric, from the point between the eyes, in units of the distance between them.
 MEAN_SHAPE = np.array([[-0.5, 0], [0.5, 0], [0, 0.571], [-0.414, 1.155], [0.414, 1.155]])
-_COMPLEX = np.array([1, 1j])
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +49,21 @@ class Frame:
 
 def similarity(source: Array, target: Array) -> Array:
     """The rotation, scaling and shift (2, 3) that brings points `source` closest to `target`."""
-    z, w = source @ _COMPLEX, target @ _COMPLEX
-    middle = z.sum() / len(z)
-    centred = z - middle
-    turn = np.vdot(centred, w) / max(np.vdot(centred, centred).real, 1e-9)
-    shift = w.sum() / len(w) - turn * middle
+    z, w = as_complex(source), as_complex(target)
+    middle = sum(z) / len(z)
+    spread = sum(abs(point - middle) ** 2 for point in z)
+    turn = sum((a - middle).conjugate() * b for a, b in zip(z, w, strict=True)) / max(spread, 1e-9)
+    shift = sum(w) / len(w) - turn * middle
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
+def as_complex(points: Array) -> list[complex]:
+    """Points (n, 2) as x + iy. For five points, Python's own arithmetic is quicker than NumPy's."""
+    return [complex(x, y) for x, y in points.tolist()]
+
+
 def scale_of(transform: Array) -> float:
-    return float(np.hypot(transform[0, 0], transform[1, 0]))
+    return math.hypot(transform[0, 0], transform[1, 0])
 
 
 def move(points: Array, transform: Array) -> Array:

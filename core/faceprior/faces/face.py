@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, scale_of, similarity
+from faceprior.faces.alignment import MEAN_SHAPE, Frame, as_complex, grey, scale_of, similarity
 
 _INNER_FACE = Frame.centred(64, 64, eye_distance=32, eye_row=16)
 _LEAST_EYE_DISTANCE = 16  # pixels, were the face frontal
@@ -37,11 +37,12 @@ def doubts_about(pixels: Array, landmarks: Array) -> tuple[str, ...]:
 
 def _sharpness(crop: Array) -> float:
     """Fine detail against coarse detail, which does not depend on contrast."""
-    fine, middle, coarse = (cv2.GaussianBlur(grey(crop).astype(np.float32), (0, 0), s) for s in (0.7, 1.4, 4))
-    return float((fine - middle).std() / ((middle - coarse).std() + 1e-6))
+    levels = grey(crop).astype(np.float32)
+    fine, middle, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (0.7, 1.4, 4))
+    return cv2.meanStdDev(fine - middle)[1].item() / (cv2.meanStdDev(middle - coarse)[1].item() + 1e-6)
 
 
 def breadth(landmarks: Array) -> float:
     """The distance between the eyes, against that from the eyes to the mouth."""
-    eyes, mouth = landmarks[:2], landmarks[3:]
-    return float(np.linalg.norm(eyes[0] - eyes[1]) / np.linalg.norm(eyes.mean(axis=0) - mouth.mean(axis=0)))
+    left_eye, right_eye, _, left_corner, right_corner = as_complex(landmarks)
+    return 2 * abs(left_eye - right_eye) / max(abs(left_eye + right_eye - left_corner - right_corner), 1e-9)

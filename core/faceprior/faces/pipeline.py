@@ -1,7 +1,7 @@
 """From a photo to features: find, align, describe."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class Pipeline:
     @property
     def version(self) -> str:
         """Changes when the vectors do, and only then. A user's network counts by its checksum."""
-        names = ["onnx" if NetworkFile.parse(name) else name for name in feature_names(self.features)]
+        names = [part if isinstance(part, str) else "onnx" for part in self._parts]
         parts = [
             f"{name} {extractor.version}" for name, extractor in zip(names, self._extractors, strict=True)
         ]
@@ -94,16 +94,15 @@ class Pipeline:
 
     def embed(self, crops: Array | list[Array]) -> tuple[Array, Array]:
         """The features (n, D), and the length (n,) of the first network's embedding, or 1 without one."""
-        extractors = self._extractors
-        features = np.empty((len(crops), sum(self.blocks)), np.float32)
-        for row, crop in zip(features, crops, strict=True):
-            row[:] = np.concatenate([each.describe(self._reframe(crop, each)) for each in extractors])
-        blocks = np.split(features, np.cumsum(self.blocks)[:-1], axis=1)
-        embeddings = [block for block, each in zip(blocks, extractors, strict=True) if each.length_is_quality]
-        lengths = np.linalg.norm(embeddings[0], axis=1) if embeddings else np.ones(len(crops), np.float32)
-        for block in embeddings:
-            block[:] = unit(block)
-        return features, lengths
+        blocks, lengths = [], []
+        for extractor in self._extractors:
+            vectors = [extractor.describe(self._reframe(crop, extractor)) for crop in crops]
+            block = np.array(vectors, np.float32).reshape(len(crops), extractor.size)
+            if extractor.length_is_quality:
+                lengths.append(np.linalg.norm(block, axis=1))
+                block = unit(block)
+            blocks.append(block)
+        return np.hstack(blocks), lengths[0] if lengths else np.ones(len(crops), np.float32)
 
     def embed_both_ways(self, crop: Array) -> tuple[Array, float]:
         """The features (2, D) of a crop and of its mirror image, and the length for the crop."""
@@ -118,10 +117,11 @@ class Pipeline:
 
     @property
     def _extractors(self) -> list[FeatureExtractor]:
-        return [
-            own_network(file) if (file := NetworkFile.parse(name)) else _extractor(name)
-            for name in feature_names(self.features)
-        ]
+        return [_extractor(part) if isinstance(part, str) else own_network(part) for part in self._parts]
+
+    @cached_property
+    def _parts(self) -> list[NetworkFile | str]:
+        return [NetworkFile.parse(name) or name for name in feature_names(self.features)]
 
     @property
     def _detector(self) -> Detector | None:

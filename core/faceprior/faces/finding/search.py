@@ -1,5 +1,6 @@
 """The search that both aligners share: guess cheaply, look closely, and turn the photo if in doubt."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -7,7 +8,7 @@ import cv2
 import numpy as np
 
 from faceprior.base.arrays import Array
-from faceprior.faces.alignment import move, resize
+from faceprior.faces.alignment import as_complex, move, resize
 
 BOX_CENTRE, BOX_SIZE = np.array([0, 0.35]), np.array([2.2, 2.9])  # of a face, in the units of the mean shape
 
@@ -27,8 +28,8 @@ class Sighting:
 
     def distance(self, other: "Sighting") -> float:
         """How far apart the landmarks lie on average, as a share of the larger face."""
-        apart = np.linalg.norm(self.landmarks - other.landmarks, axis=1).mean()
-        return float(apart / max(self.size.max(), other.size.max()))
+        gaps = list(map(abs, as_complex(self.landmarks - other.landmarks)))
+        return sum(gaps) / len(gaps) / float(max(*self.size, *other.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +42,11 @@ class View:
     @classmethod
     def of(cls, pixels: Array, side: int, margin: int = 0) -> "View":
         """The photo with its longer side at `side` pixels."""
-        old = np.array(pixels.shape[1::-1])
-        new = np.maximum(1, np.rint(old * side / old.max())).astype(int)
-        step = old / new
-        padded = cv2.copyMakeBorder(resize(pixels, *new), margin, margin, margin, margin, cv2.BORDER_CONSTANT)
-        return cls(padded, np.column_stack([np.diag(step), step * (0.5 - margin) - 0.5]))
+        height, width = pixels.shape[:2]
+        new_width, new_height = (max(1, round(old * side / max(height, width))) for old in (width, height))
+        x, y, start = width / new_width, height / new_height, 0.5 - margin
+        padded = cv2.copyMakeBorder(resize(pixels, new_width, new_height), *[margin] * 4, cv2.BORDER_CONSTANT)
+        return cls(padded, np.array([[x, 0, x * start - 0.5], [0, y, y * start - 0.5]]))
 
     def through(self, view: "View") -> "View":
         """This view of another `view`, as a view of the photo itself."""
@@ -125,5 +126,6 @@ def _ranked(sightings: list[Sighting], pixels: Array, apart: float) -> list[Sigh
 
 
 def _prominence(sighting: Sighting, pixels: Array) -> float:
-    offset = sighting.centre / pixels.shape[1::-1] - 0.5
-    return float(np.sqrt(sighting.size.prod()) * np.exp(-8 * offset @ offset))
+    (x, y), (height, width) = sighting.centre.tolist(), pixels.shape[:2]
+    off_centre = (x / width - 0.5) ** 2 + (y / height - 0.5) ** 2
+    return math.sqrt(math.prod(sighting.size)) * math.exp(-8 * off_centre)

@@ -26,7 +26,9 @@ def _for_any_size() -> bytes:
     for node in model.graph.node:
         if node.op_type == "DequantizeLinear" and node.input[1] in single:
             node.ClearField("attribute")  # the runtime refuses a block size where there is one block
-    model.graph.input[0].type.tensor_type.ClearField("shape")
+    # With its channels still declared, the runtime keeps its blocked memory layout through the pooling.
+    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
+    height.dim_param, width.dim_param = "height", "width"
     del model.graph.output[:]
     for name in ("cls", "obj", "bbox", "kps"):
         join = model.graph.node.add(op_type="Concat", input=[f"{name}_{s}" for s in _STRIDES], output=[name])
@@ -53,7 +55,7 @@ class YuNet:
         """Decodes the network's maps as OpenCV's FaceDetectorYN does."""
         height, width = (max(64, side + -side % 32) for side in pixels.shape[:2])
         batch = np.zeros((1, 3, height, width), np.float32)
-        batch[0, :, : pixels.shape[0], : pixels.shape[1]] = pixels.transpose(2, 0, 1)[::-1]
+        batch[0, :, : pixels.shape[0], : pixels.shape[1]] = cv2.split(pixels)[::-1]
         is_face, is_object, boxes, points = self._network(batch)
         scores = np.sqrt(is_face * is_object).ravel()
         (rows,) = (scores >= _LEAST_SCORE).nonzero()
