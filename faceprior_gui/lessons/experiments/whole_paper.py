@@ -7,8 +7,10 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.steps import report
+from faceprior.base.workers import one_blas_thread
 from faceprior.evaluation.metrics.rates import Curve
-from faceprior.models.mrd.estimator import MRD
+from faceprior.models.mrd.bound import Parameters
+from faceprior.models.mrd.fitting import Fitter
 from faceprior.models.published_prior.lso import GPMixture, maximise
 from faceprior.models.published_prior.pairs import Correspondences, Pairs, draw_pairs
 from faceprior.models.scorers import Gaussians, MixtureRatio
@@ -84,18 +86,16 @@ class WholePaper(Experiment):
 
     def latents(self, prior: Prior) -> Array:
         """(2,): each photo's shared coordinate, in its own person's MRD."""
-        return np.array([subspace(who).latent_mean_[n, 0] for who, n in np.transpose(self.chosen(prior))])
+        return np.array([subspaces()[who].mean[n, 0] for who, n in np.transpose(self.chosen(prior))])
 
     def log10_ratio(self, prior: Prior) -> float:
         first, second = (person * orl.PHOTOS + photo for person, photo in self.picks)
         return float(prior.log10_ratios[first, second])
 
+    @one_blas_thread()
     def fit(self) -> Prior:
         rng = self.rng()
         training, new = np.split(rng.permutation(orl.PEOPLE), [TRAINING_PEOPLE])
-        for done, person in enumerate(people := [*training, *new[: CHOICE[0]]]):
-            report("An MRD for each person", done, len(people))
-            subspace(person)
         space = orl.Eigenfaces.of(orl.photos()[training], FEATURES)
         features = space.coordinates(orl.photos())
         matched, mismatched = map(
@@ -107,17 +107,22 @@ class WholePaper(Experiment):
 
 
 @cache
-def subspace(person: int) -> MRD:
-    """Of a person's photos, with each photo's views in one row."""
-    views = [[orl.in_view(person, photo, view) for photo in range(orl.PHOTOS)] for view in VIEWS]
-    rows = [np.reshape(view, (orl.PHOTOS, -1)).astype(float) for view in views]
-    return MRD(latent_dim=2, n_inducing=6, max_iter=20).fit(rows)
+def subspaces() -> list[Parameters]:
+    """Each person's MRD, with each photo's views in one row. Fitting all at once is many times quicker."""
+    report("An MRD for each person")
+    people = [[_view_of(person, view) for view in VIEWS] for person in range(orl.PEOPLE)]
+    fitter = Fitter(latent_dim=2, n_inducing=6, engine="native", random_state=0, max_iter=20)
+    return [posterior.parameters for posterior in fitter.fit_alike(people)]
+
+
+def _view_of(person: int, view: str) -> Array:
+    return np.array([orl.in_view(person, photo, view).ravel() for photo in range(orl.PHOTOS)], float)
 
 
 def _correspondences(people: Array, features: Array) -> Correspondences:
     rows = (people[:, None] * orl.PHOTOS + np.arange(orl.PHOTOS)).ravel()
-    mean = np.concatenate([subspace(person).latent_mean_[:, :1] for person in people])
-    variance = np.concatenate([subspace(person).latent_variance_[:, :1] for person in people])
+    mean = np.concatenate([subspaces()[person].mean[:, :1] for person in people])
+    variance = np.concatenate([subspaces()[person].variance[:, :1] for person in people])
     faces = features[people].reshape(len(rows), -1)
     return Correspondences(rows // orl.PHOTOS, rows, np.zeros(len(rows), bool), faces, mean, variance)
 

@@ -19,7 +19,7 @@ from faceprior_gui.lessons.experiments.whole_paper import (
     Category,
     Prior,
     WholePaper,
-    subspace,
+    subspaces,
 )
 from faceprior_gui.lessons.frame import Lesson
 from faceprior_gui.lessons.notes import Maths, Text
@@ -140,10 +140,10 @@ class Picture(Lesson[WholePaper]):
 
     def _draw_subspaces(self, prior: Prior) -> None:
         people, photos = self.experiment.chosen(prior)
-        reach = max(np.abs(subspace(person).latent_mean_[:, 0]).max() for person in people)
+        reach = max(np.abs(subspaces()[person].mean[:, 0]).max() for person in people)
         self.stage.set_limits((-1.15 * reach, 1.15 * reach), (-1.8, 2.1))
         for which, (person, photo) in enumerate(zip(people, photos, strict=True)):
-            latents, level = subspace(person).latent_mean_[:, 0], 1 - 2 * which
+            latents, level = subspaces()[person].mean[:, 0], 1 - 2 * which
             self.stage.points(latents, np.full(len(latents), level - 0.5), "muted", "photos", size=6)
             self.stage.points(latents[photo], level - 0.5, COLOURS[which], NAMES[which], size=13, alpha=1)
             shown = latents.argsort()[[0, len(latents) // 2, -1]]

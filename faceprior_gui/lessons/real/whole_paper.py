@@ -10,10 +10,10 @@ from faceprior_gui.lessons.experiments.whole_paper import (
     PAIRS,
     PHOTOS,
     SUBSPACE,
+    VIEWS,
     Category,
     Prior,
     WholePaper,
-    subspace,
 )
 from faceprior_gui.lessons.real.exhibit import Exhibit, Row, pair_row
 
@@ -26,7 +26,7 @@ def exhibit(experiment: WholePaper, prior: Prior) -> Exhibit:
         return Exhibit([Row(yours, "A and B"), seen], "The lower pair is all that the prior sees of them.")
     if step == SUBSPACE:
         rows = [
-            Row([view[photo].reshape(orl.SHAPE) for view in subspace(person).views_], f"{name} in two views")
+            Row([orl.in_view(person, photo, view) for view in VIEWS], f"{name} in two views")
             for name, person, photo in zip("AB", *chosen, strict=True)
         ]
         return Exhibit(rows, "MRD sees all ten photos of a person, as they are and in drawn sunglasses.")

@@ -9,7 +9,7 @@ from faceprior.verification.verify import verify
 from faceprior_gui.lessons import orl
 from faceprior_gui.lessons.experiments import poor_photos
 from faceprior_gui.lessons.experiments.poor_photos import NAIVE, OURS
-from faceprior_gui.lessons.experiments.whole_paper import subspace
+from faceprior_gui.lessons.experiments.whole_paper import subspaces
 from faceprior_gui.lessons.real import decision, moments, sharing
 from faceprior_gui.thumbnails import to_image
 
@@ -88,7 +88,7 @@ def test_the_origin_of_a_person_s_frame_is_their_own_mean_face(pupil):
     pupil.open("one_frame")
     (photo, mean), other = pupil.faces[0].images, pupil.faces[1]
     assert mean == pytest.approx(orl.photos()[who(photo)].mean(axis=0))
-    latents = subspace(who(photo)).latent_mean_[:, 0]
+    latents = subspaces()[who(photo)].mean[:, 0]
     assert abs(latents.mean()) < 0.1 * latents.std()
     assert pupil.numbers(other.caption)[1] - pupil.numbers(pupil.faces[0].caption)[1] > 1
 
