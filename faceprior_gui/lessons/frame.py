@@ -58,7 +58,6 @@ class Lesson(QWidget, Generic[E]):
         self.new_data = button("New data", lambda: self.set(self.experiment.redrawn()), "quiet")
         self._job.stepped.connect(self._show_progress)
         self._lay_out()
-        self.set(self.start)
 
     def build(self) -> None:
         """Add the sketches and the controls."""
@@ -109,7 +108,7 @@ class Lesson(QWidget, Generic[E]):
         self.set(self.start)
 
     def restyle(self, width: int, with_notes: bool) -> None:
-        """Follow the theme and the room that there is."""
+        """Follow the theme and the room that there is. The first fit starts only now, or it slows this."""
         least, most = (pixels * theme.current.scale for pixels in NOTES_WIDTH)
         self.notes.setFixedWidth(round(min(max(NOTES_SHARE * width, least), most)))
         self.panel.setFixedWidth(round(WIDTH * theme.current.scale**0.5))
@@ -123,7 +122,7 @@ class Lesson(QWidget, Generic[E]):
         self.progress.setFixedWidth(metrics.horizontalAdvance("Step 00 of 00"))
         for sketch in self.sketches:
             sketch.forget()
-        self._show()
+        self.set(self.experiment)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Typesetting takes the GIL from the window, so it waits for the first paint."""

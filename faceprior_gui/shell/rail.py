@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QStackedWidget
 from faceprior.base.steps import report
 from faceprior_gui import theme
 from faceprior_gui.jobs import Job
+from faceprior_gui.lessons.formula import typeset
 from faceprior_gui.pages import PAGES
 from faceprior_gui.pages.base import Page
 from faceprior_gui.state import State
@@ -28,6 +29,7 @@ def _import_pages() -> None:
     for name in PAGES:
         report(name)
         _page_class(name)
+    typeset("x")  # loads matplotlib, which would slow the first lesson and whatever is shown after it
 
 
 class Rail(QFrame):

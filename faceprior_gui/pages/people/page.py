@@ -40,7 +40,7 @@ class PeoplePage(Page):
         self._paths: Array | None = None  # of the dataset on show. While they stay, so do its rows
         self._listed: Study | None = None
         self._order: Order | None = None
-        self._has_started = self._is_sorted_by_review = self._was_busy = False
+        self._has_started = self._is_sorted_by_review = self._is_sorted_anew = self._was_busy = False
         self._selected: int | None = None
         self.grouper, self.reviewer = Grouper(self, state), Reviewer(self, state)
         self.people = PeopleList(state.thumbnails)
@@ -162,20 +162,25 @@ class PeoplePage(Page):
             self._is_sorted_by_review = True
             if not (self.people.is_used or self.commands.editor.isVisible() or self.state.edits.undo_title):
                 self._order = None
-        if self._order is None or self._listed is not study:
-            self._list(study)
+        if self._order is None:  # sorting and listing each get a turn of the event loop
+            self._order = Order(study, self.reviewer.review, self.order.value)
+            self._listed, self._is_sorted_anew = None, True
+            self.invalidate()
+            return
+        if self._listed is not study:
+            self._list(study, self._order)
         self._show_doubts(study)
         if (selected := self.state.selection.row) not in (None, self._selected):
             self.people.go_to(selected)
         self._follow_cursor()
 
-    def _list(self, study: Study) -> None:
-        before, self._listed, is_new = self._listed, study, self._order is None
-        self._order = self._order or Order(study, self.reviewer.review, self.order.value)
-        roster = self._order.roster(study, self.search.text())
+    def _list(self, study: Study, order: Order) -> None:
+        before, self._listed = self._listed, study
+        roster = order.roster(study, self.search.text())
         self.people.show_roster(study.dataset, roster)
         self._views.setCurrentIndex(0 if len(roster) else 1)
-        if is_new:
+        if self._is_sorted_anew:
+            self._is_sorted_anew = False
             self.people.start_over()
         elif before and len(changed := np.flatnonzero(before.dataset.identities != study.dataset.identities)):
             self.people.go_to(changed[0], name=len(changed) > 1)  # by Undo or Redo
