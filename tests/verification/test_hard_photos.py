@@ -125,3 +125,14 @@ def test_the_evidence_map_credits_the_half_that_is_the_same_person(kept):
     maps = evidence_maps(verifier, [whole], [mixed])[1]
     by_half = maps.reshape(2, 2, GRID // 2, GRID).sum(axis=(0, 2, 3))
     assert by_half[kept] > max(0, by_half[1 - kept])
+
+
+def test_a_model_of_twelve_people_does_not_take_newcomers_for_one_person():
+    orl = with_features(load_dataset(SAMPLE), "lbp", "none")
+    known = np.isin(orl.identities, np.unique(orl.identities)[3:15])
+    model = train(orl.subset(known & (np.arange(len(orl)) % 10 < 6)), "jb", Settings())
+    newcomers = orl.subset(~known)
+    faces, same = model.prepare(newcomers.features), newcomers.identities[:, None] == newcomers.identities
+    ratios = model.log10_lr_matrix(faces, faces)
+    assert np.mean(ratios[~same] >= 1) < 0.05
+    assert np.mean(ratios[np.triu(same, 1)] <= -1) < 0.1

@@ -15,6 +15,7 @@ from faceprior.models import registry
 from faceprior.models.curves import without_curves
 from faceprior.models.preprocessing.training_set import TrainingSet
 from faceprior.models.scorers import Scorer
+from faceprior.models.selection.refitting import stand_ins
 from faceprior.study.settings import Settings
 from faceprior.verification.quality.calibrating import Calibrator
 from faceprior.verification.unnamed import digest_of, typical_length
@@ -65,7 +66,7 @@ def refits(model: "PairModel", data: TrainingSet, calibrator: Calibrator) -> lis
     """Copies of `model`, each fitted without one of the calibrator's folds. `data` holds all its rows."""
     with about("calibration"), without_curves():
         others = [np.flatnonzero(~np.isin(calibrator.rows, fold)) for fold in calibrator.folds]
-        return model.refitted(data, others)
+        return stand_ins(model, data, others)
 
 
 def calibrated(
