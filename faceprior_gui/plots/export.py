@@ -1,5 +1,6 @@
 """A plot as a PDF, SVG or PNG figure, or its data as CSV."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -86,7 +87,8 @@ def _svg(figure: Figure, look: Look) -> bytes:
     drawing.setDescription("Made with FacePrior")
     with QPainter(drawing) as painter:
         figure.paint(painter, look)
-    return bytes(buffer.data().data())
+    # A viewer without the font would use a serif. Older Qt writes no fallback, even if a font names one.
+    return re.sub(rb'(font-family="[^"]*)', rb"\1, sans-serif", buffer.data().data())
 
 
 FIGURES: dict[str, Callable[[Figure, Look], bytes]] = {".pdf": _pdf, ".svg": _svg, ".png": _png}

@@ -59,7 +59,7 @@ class Figure:
         self._is_inverted = plot.box.yInverted()
         self._x, self._y = plot.x_axis, plot.y_axis
         self._font = theme.font("caption")
-        self._font.setFamilies([QFontInfo(self._font).family(), "sans-serif"])  # names that viewers know
+        self._font.setFamilies([QFontInfo(self._font).family()])  # the name that viewers know
         self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         self._title_font = QFont(self._font)
         self._title_font.setWeight(QFont.Weight.DemiBold)

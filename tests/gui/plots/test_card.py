@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QMenu
 
 from faceprior_gui import theme
 from faceprior_gui.plots import PlotCard
@@ -70,7 +71,8 @@ def test_a_click_on_the_legend_hides_a_series_and_its_points_until_the_next_clic
 def test_the_menu_hides_a_series_too(card):
     menu = card.menu_button.menu()
     menu.aboutToShow.emit()
-    (series,) = [action.menu() for action in menu.actions() if action.menu()]
+    (series,) = menu.findChildren(QMenu)
+    assert series.menuAction() in menu.actions()
     series.actions()[0].trigger()
     assert not card.plot.printed_items()
 
