@@ -5,7 +5,6 @@ import pyqtgraph as pg
 
 from faceprior.diagnostics.findings import short
 from faceprior.diagnostics.model import ModelDiagnostics
-from faceprior.diagnostics.population import everyones_least_relevance, everyones_roles, shared_counts
 from faceprior.models.mrd.segmentation import DELTA, Role
 from faceprior.models.mrd.subspaces import Subspaces
 from faceprior_gui import theme
@@ -49,10 +48,10 @@ class EveryoneSection(Section[SubspaceViewModel]):
         self.vm.say_of_people(self.vm.population.finding(self.vm.delta))
 
     def _draw_map(self, model: ModelDiagnostics, subspaces: Subspaces) -> None:
-        plot, least = self.map.plot, everyones_least_relevance(subspaces)
+        plot, least = self.map.plot, subspaces.least_relevance()
         order = np.argsort(-least.sum(axis=1), kind="stable")
         self._people = subspaces.people[order]
-        roles, (count, dimensions) = everyones_roles(subspaces, self.vm.delta)[order], least.shape
+        roles, (count, dimensions) = subspaces.roles(self.vm.delta)[order], least.shape
         plot.erase()
         if self.mode.value == "Roles":
             cells = plot.heatmap(roles, levels=(0, len(Role) - 1), colours=tuple(role.label for role in Role))
@@ -89,14 +88,14 @@ class EveryoneSection(Section[SubspaceViewModel]):
         whiskers(self.map.plot, starts, ends, "surface", 1.5)
 
     def _draw_spread(self, model: ModelDiagnostics, subspaces: Subspaces) -> None:
-        plot, counts = self.spread.plot, shared_counts(subspaces, self.vm.delta)
+        plot, counts = self.spread.plot, subspaces.shared_counts(self.vm.delta)
         other = self.vm.other_model(model.method) if model.run else None
         plot.erase()
         series = [(counts, "shared", "This run" if other else "")]
         if other and other.run and other.record.subspaces:
             delta = DELTA if other.run.settings.delta is None else other.run.settings.delta
             series.append(
-                (shared_counts(other.record.subspaces, delta), "faint", self.vm.earlier(model.method))
+                (other.record.subspaces.shared_counts(delta), "faint", self.vm.earlier(model.method))
             )
         size, width = subspaces.parameters["weights"].shape[1], 0.72 / len(series)
         for number, (values, colour, name) in enumerate(series):
