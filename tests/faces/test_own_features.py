@@ -11,9 +11,11 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from faceprior.base.errors import InputError
+from faceprior.data.features import save_features
+from faceprior.data.loading import load_dataset
 from faceprior.faces import catalog
 from faceprior.faces.catalog import NetworkFile, available_features, feature_names, outside_data
-from faceprior.faces.describing import pipeline_at_hand
+from faceprior.faces.describing import pipeline_at_hand, with_features
 from faceprior.faces.features.extractor import FeatureExtractor
 from faceprior.faces.networks import SFACE, YUNET
 from faceprior.faces.photo import Photo
@@ -183,3 +185,13 @@ describe(crops)
 def test_usage_reports_are_off_before_the_runtime_starts_even_in_a_fresh_worker():
     task = pickle.dumps((Pipeline("compact", "none").describe, np.zeros((1, 112, 112, 3), np.uint8)))
     assert subprocess.check_output([sys.executable, "-c", WORKER], input=task).strip() == b"1"
+
+
+def test_a_feature_file_finds_a_network_that_moved_with_it(tmp_path, few_people):
+    (old := tmp_path / "c++ project").mkdir()
+    along, staying = network(old / "net.onnx"), network(tmp_path / "other.onnx")
+    features = f"{along}:channels=bgr+pixels+{staying}"
+    save_features(with_features(load_dataset(few_people), features, "none"), old / "features.npz")
+    (tmp_path / "deeper").mkdir()
+    new = old.rename(tmp_path / "deeper" / "project")
+    assert load_dataset(new / "features.npz").feature_name == features.replace(str(old), str(new))

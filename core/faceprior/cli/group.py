@@ -18,8 +18,8 @@ from faceprior.data.layout import Layout
 def group(photos: str, model: str | None, features: str | None, aligner: str | None, output: Path) -> None:
     """Sort every face of every photo into people.
 
-    PHOTOS is a folder, an archive or a feature file. The result has the columns path, identity and face,
-    and opens as a dataset. No photo is moved or changed.
+    PHOTOS is a folder, an archive or a feature file. The result says who each face is and where it is in
+    its photo, and opens as a dataset. No photo is moved or changed.
     """
     import numpy as np
 

@@ -10,6 +10,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.data.layout import Layout
+from faceprior.data.which_face import WhichFace
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,10 @@ class FeatureSet:
     lengths: Array | None = None  # (n,) of each embedding, before it was made a unit vector
     version: str | None = None  # the `Pipeline.version` that made them, where that is known
     image_shape: tuple[int, ...] | None = None  # (h, w) or (h, w, 3), where the vectors are a file's pixels
+    bounds: Array | None = None  # (n,) text: where the aligner found each face
 
     def subset(self, rows: Array) -> Self:
-        columns: dict[str, Any] = {
-            name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)
-        }
-        return replace(self, **columns)
+        return replace(self, **_arrays_at(self, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +58,7 @@ class Dataset:
     rule: str = ""  # how it was read, in words
     guessed: str = ""  # what was taken to name the people, where neither the user nor the file said
     warnings: tuple[str, ...] = ()
+    bounds: Array | None = None  # (n,) text: where a row's face is, or "". It counts before `faces`
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -85,6 +85,16 @@ class Dataset:
     @property
     def face_numbers(self) -> Array:
         return np.ones(len(self), int) if self.faces is None else self.faces
+
+    @property
+    def face_bounds(self) -> Array:
+        return np.full(len(self), "") if self.bounds is None else self.bounds
+
+    @property
+    def known_bounds(self) -> Array:
+        """`face_bounds`, and for a row without any, those of the face that was described."""
+        seen = self.features.bounds if self.features else None
+        return self.face_bounds if seen is None else np.where(self.face_bounds == "", seen, self.face_bounds)
 
     @property
     def keys(self) -> Array:
@@ -115,8 +125,12 @@ class Dataset:
 
     def key(self, row: int) -> str:
         """One of `keys`."""
-        face = 1 if self.faces is None else self.faces[row]
+        face = self.which_face(row).number
         return f"{self.paths[row]}#{face}" if face > 1 else str(self.paths[row])
+
+    def which_face(self, row: int) -> WhichFace:
+        number = 1 if self.faces is None else int(self.faces[row])
+        return WhichFace(number, "" if self.bounds is None else str(self.bounds[row]))
 
     def image(self, row: int) -> Array | None:
         """A row of a stack of images, as (h, w) or (h, w, 3) uint8 with its range stretched."""
@@ -131,17 +145,15 @@ class Dataset:
 
     def subset(self, rows: Array) -> Self:
         """The rows that an index array or a mask picks."""
-        return replace(
-            self,
-            paths=self.paths[rows],
-            identities=self.identities[rows],
-            conditions={name: column[rows] for name, column in self.conditions.items()},
-            features=self.features and self.features.subset(rows),
-            found=None if self.found is None else self.found[rows],
-            faces=None if self.faces is None else self.faces[rows],
-        )
+        conditions = {name: column[rows] for name, column in self.conditions.items()}
+        features = self.features and self.features.subset(rows)
+        return replace(self, conditions=conditions, features=features, **_arrays_at(self, rows))
 
     def view_column(self) -> str | None:
         """The first condition with few enough values to serve as views, such as pose."""
         most = min(16, max(2, len(self) - 1))
         return next((name for name, c in self.conditions.items() if 2 <= len(np.unique(c)) <= most), None)
+
+
+def _arrays_at(columns: FeatureSet | Dataset, rows: Array) -> dict[str, Any]:
+    return {name: value[rows] for name, value in vars(columns).items() if isinstance(value, np.ndarray)}

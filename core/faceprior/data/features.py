@@ -1,7 +1,10 @@
 """The feature files that `faceprior extract` writes."""
 
 import json
+import os
+import re
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +15,12 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.base.files import replacing
 from faceprior.data.dataset import Dataset, Skipped
+from faceprior.data.which_face import BOUNDS
 
 FORMAT = 1
 NOTES = "faceprior"  # the array with what the public ones cannot say, as JSON
 _OWN_NAMES = ("features", "mirrored", "lengths", "identity", "identities", "path", "paths", "face", NOTES)
+_NETWORK_PATH = re.compile(r"(?<![^+])([/\\]|[a-z]:).*?\.onnx(?![^:+])", re.IGNORECASE)
 
 
 def save_features(dataset: Dataset, path: str | Path) -> None:
@@ -32,6 +37,7 @@ def save_features(dataset: Dataset, path: str | Path) -> None:
         "image_shape": dataset.described.image_shape,
         "origin": dataset.origin or dataset.source,
         "root": dataset.root,
+        "folder": str(Path(path).resolve().parent),
         "guessed": bool(dataset.guessed),
         "conditions": conditions,
         "skipped": [[item.path, item.reason] for item in dataset.skipped],
@@ -56,6 +62,7 @@ def save_features(dataset: Dataset, path: str | Path) -> None:
 def _labels(dataset: Dataset, conditions: dict[str, str]) -> dict[str, Array]:
     columns = {conditions[name]: column for name, column in dataset.conditions.items()}
     faces = {} if dataset.faces is None else {"face": dataset.faces}
+    faces |= {BOUNDS: bounds} if any(bounds := dataset.known_bounds) else {}
     return {"paths": dataset.paths, "identities": dataset.identities, **faces, **columns}
 
 
@@ -91,16 +98,19 @@ def with_notes(rows: Dataset, array: Array) -> Dataset:
             paths=labels(rows.paths, "paths"),
             identities=np.full(len(rows) + len(places), ""),
             faces=labels(rows.face_numbers, "face") if "face" in faceless else None,
+            bounds=labels(rows.face_bounds, BOUNDS) if BOUNDS in faceless else None,
             conditions={names.get(n, n): labels(column, n) for n, column in rows.conditions.items()},
             found=zeros(rows.found),
         )
         doubts, shape = notes.get("doubts", {}), notes.get("image_shape")
+        here = Path(rows.source).parent
         features = replace(
             features,
             vectors=zeros(features.vectors),
             mirrored=zeros(features.mirrored),
             lengths=zeros(features.lengths),
-            name=notes["features"],
+            name=notes["features"]
+            and with_networks_moved(notes["features"], notes.get("folder", here), here),
             aligner=notes["aligner"],
             version=notes["version"],
             doubts=np.array([doubts.get(key, 0) for key in whole.keys.tolist()], int) if doubts else None,
@@ -111,6 +121,22 @@ def with_notes(rows: Dataset, array: Array) -> Dataset:
         raise
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"The array '{NOTES}' in {rows.source} is damaged. Extract it again.") from None
+
+
+def with_networks_moved(features: str, old: str | Path, new: str | Path) -> str:
+    """The features that a file names, now that it has gone from the folder `old` to `new`.
+
+    A user's network is looked for where it would be had it gone along, and else where it was.
+    """
+
+    def moved(path: re.Match[str]) -> str:
+        with suppress(ValueError, OSError):  # such as on another drive
+            along = Path(os.path.normpath(Path(new, os.path.relpath(path[0], old))))
+            if along.is_file():
+                return str(along)
+        return path[0]
+
+    return _NETWORK_PATH.sub(moved, features)
 
 
 def _from_first_release(notes: dict[str, Any]) -> dict[str, Any]:

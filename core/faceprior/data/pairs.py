@@ -117,6 +117,7 @@ class _Finder:
             identities=np.append(dataset.identities, blank),
             conditions={name: np.append(column, blank) for name, column in dataset.conditions.items()},
             faces=None if dataset.faces is None else np.append(dataset.faces, [1] * len(blank)),
+            bounds=None if dataset.bounds is None else np.append(dataset.bounds, blank),
             found=None if dataset.found is None else np.append(dataset.found, [True] * len(blank)),
         )
 

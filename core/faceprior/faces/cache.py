@@ -30,6 +30,7 @@ class Entry:
     place: tuple[float, ...] = ()  # its box and its landmarks, 14 numbers
     faces_in_photo: int = 0
     reason: str = ""
+    bounds: str = ""
 
 
 class Cache:
@@ -51,8 +52,8 @@ class Cache:
 
     def put(self, digest: str, face: int, entry: Entry) -> None:
         """Keep an entry, where the disk allows."""
-        header = json.dumps([entry.length, entry.doubts, entry.place, entry.faces_in_photo, entry.reason])
-        body = header.encode() + b"\n" + entry.vectors.astype("<f4").tobytes()
+        vectors, *header = vars(entry).values()
+        body = json.dumps(header).encode() + b"\n" + vectors.astype("<f4").tobytes()
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if shutil.disk_usage(self.folder).free > _SPARE_BYTES:

@@ -70,7 +70,8 @@ def with_every_face(dataset: Dataset, pipeline: Pipeline) -> Dataset:
     """The dataset with a row for each face of each photo, described. A photo with none keeps one row."""
     photos = dataset.subset(np.sort(np.unique(dataset.paths, return_index=True)[1]))
     faces = extract_all([photos.file(row) for row in range(len(photos))], pipeline)
-    return _holding(replace(photos.subset(faces.photos), faces=faces.faces), faces, pipeline)
+    rows = replace(photos.subset(faces.photos), faces=faces.faces, bounds=faces.bounds)
+    return _holding(rows, faces, pipeline)
 
 
 def _holding(dataset: Dataset, faces: Extraction, pipeline: Pipeline) -> Dataset:
@@ -83,6 +84,7 @@ def _holding(dataset: Dataset, faces: Extraction, pipeline: Pipeline) -> Dataset
         faces.lengths,
         version=pipeline.version,
         image_shape=pipeline.image_shape,
+        bounds=faces.bounds,
     )
     return replace(_without(dataset, faces.reasons), features=described)
 
@@ -120,4 +122,5 @@ def _without(dataset: Dataset, reasons: dict[int, str]) -> Dataset:
 
 
 def describe_photos(dataset: Dataset, pipeline: Pipeline, change: Change | None = None) -> Extraction:
-    return extract([dataset.file(row) for row in range(len(dataset))], pipeline, dataset.faces, change)
+    files = [dataset.file(row) for row in range(len(dataset))]
+    return extract(files, pipeline, dataset.faces, change, dataset.bounds)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -16,6 +17,7 @@ from faceprior.base.errors import InputError
 from faceprior.base.steps import report
 from faceprior.base.workers import parallel_map
 from faceprior.data.limits import check_feature_size
+from faceprior.data.which_face import WhichFace
 from faceprior.faces.cache import Cache, Entry, digest_of
 from faceprior.faces.photo import read_content, read_photo
 from faceprior.faces.pipeline import Pipeline
@@ -50,6 +52,7 @@ class Extraction:
     faces_in_photo: Array  # (n,) how many that photo has
     boxes: Array  # (n, 4), in the pixels that `read_photo` gives
     landmarks: Array  # (n, 5, 2)
+    bounds: Array  # (n,) text: the box as `WhichFace` has it
     digests: Array  # (n,) hashes of the files' content, empty where a file could not be read
     reasons: dict[int, str] = field(default_factory=dict)  # why a row was not found
 
@@ -70,6 +73,7 @@ class Extraction:
             faces_in_photo=faces_in_photo,
             boxes=np.zeros((n, 4)),
             landmarks=np.zeros((n, 5, 2)),
+            bounds=np.zeros(n, "U27"),
             digests=np.zeros(n, "U32"),
         )
 
@@ -81,25 +85,53 @@ class Extraction:
             self.features[row], self.mirrored[row] = entry.vectors
             self.found[row], self.doubts[row], self.lengths[row] = True, entry.doubts, entry.length
             self.boxes[row], self.landmarks[row].flat = entry.place[:4], entry.place[4:]
+            self.bounds[row] = entry.bounds
 
 
 def extract(
-    files: Sequence[Path], pipeline: Pipeline, faces: Array | None = None, change: Change | None = None
+    files: Sequence[Path],
+    pipeline: Pipeline,
+    faces: Array | None = None,
+    change: Change | None = None,
+    bounds: Array | None = None,
 ) -> Extraction:
     """Describe one face of each file: the most prominent, or the one that `faces` (n,) numbers from 1.
 
+    A row that has `bounds` (n,) gets the face that lies there, whatever its number.
     A bad file gets a reason, and the rest go on. A file may be listed several times, and is read once.
     """
     faces = np.ones(len(files), int) if faces is None else np.asarray(faces)
+    which = list(map(WhichFace, faces.tolist(), repeat("") if bounds is None else bounds.tolist()))
     result = Extraction.blank(np.arange(len(files)), faces, sum(pipeline.blocks))
     rows = defaultdict(list)
     for row, file in enumerate(files):
         rows[Path(file)].append(row)
-    wanted = {file: faces[rows[file]].tolist() for file in rows}
+    wanted = {
+        file: None if any(which[row].bounds for row in own) else faces[own].tolist()
+        for file, own in rows.items()
+    }
     for file, digest, entries in _described(wanted, pipeline, change):
+        if wanted[file] is None:
+            entries = [_picked(which[row], entries, pipeline) for row in rows[file]]
         for row, entry in zip(rows[file], entries, strict=True):
             result.record(row, digest, entry)
     return result
+
+
+def _picked(face: WhichFace, every: list[Entry], pipeline: Pipeline) -> Entry:
+    if every[0].reason:
+        return every[0]
+    at = face.among([entry.bounds for entry in every])
+    return _absent(face, len(every), pipeline) if at is None else every[at]
+
+
+def _absent(face: WhichFace, count: int, pipeline: Pipeline) -> Entry:
+    what = f"face {face.number}. Choose from 1 to {count}"
+    if face.bounds:
+        what = "face where this one was. Use the aligner that found it"
+    return Entry(
+        faces_in_photo=count, reason=f"The aligner {pipeline.aligner} finds no {what}." if count else NO_FACE
+    )
 
 
 def extract_all(files: Sequence[Path], pipeline: Pipeline) -> Extraction:
@@ -185,13 +217,12 @@ def _describe(
 
     def entry(number: int) -> Entry:
         if not 1 <= number <= len(faces):
-            absent = f"The aligner {pipeline.aligner} finds no face {number}. Choose from 1 to {len(faces)}."
-            return Entry(faces_in_photo=len(faces), reason=absent if faces else NO_FACE)
+            return _absent(WhichFace(number), len(faces), pipeline)
         face = faces[number - 1]
         crop = pipeline.crop(photo, face)
         if change:
             crop = change(crop, pipeline.frame.template, np.random.default_rng([int(digest, 16), number]))
         place = (*face.box, *face.landmarks.ravel().tolist())
-        return Entry(*pipeline.embed_both_ways(crop), len(face.doubts), place, len(faces))
+        return Entry(*pipeline.embed_both_ways(crop), len(face.doubts), place, len(faces), bounds=face.bounds)
 
     return digest, [entry(number) for number in wanted or _numbers(len(faces))]

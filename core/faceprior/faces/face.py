@@ -21,6 +21,7 @@ class Face:
     box: tuple[float, float, float, float]
     landmarks: Array
     doubts: tuple[str, ...] = ()
+    bounds: str = ""  # the box as `WhichFace` has it; "" where the whole image is taken for the face
 
 
 def doubts_about(pixels: Array, landmarks: Array) -> tuple[str, ...]:

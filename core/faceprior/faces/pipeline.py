@@ -7,6 +7,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
+from faceprior.data.which_face import bounds_of
 from faceprior.faces.alignment import Frame
 from faceprior.faces.catalog import NetworkFile, aligner_spec, feature_names, feature_spec, specs_of
 from faceprior.faces.face import Face, doubts_about
@@ -66,14 +67,15 @@ class Pipeline:
 
     def find(self, photo: Photo) -> list[Face]:
         """Every face, with the large central one first."""
+        height, width = photo.pixels.shape[:2]
         if not self._detector:
-            height, width = photo.pixels.shape[:2]
             scale = [width / self.frame.width, height / self.frame.height]
             return [Face((0, 0, width, height), self.frame.template * scale)]
         faces = []
         for found in search(photo.pixels, self._detector):
             box = (*(found.centre - found.size / 2).tolist(), *found.size.tolist())
-            faces.append(Face(box, found.landmarks, doubts_about(photo.pixels, found.landmarks)))
+            doubts = doubts_about(photo.pixels, found.landmarks)
+            faces.append(Face(box, found.landmarks, doubts, bounds_of(box, width, height)))
         return faces
 
     @property

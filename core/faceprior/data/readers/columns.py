@@ -24,6 +24,7 @@ from faceprior.data.readers.cells import (
 )
 from faceprior.data.readers.paths import are_paths, photo_folder
 from faceprior.data.tables import FEATURES, IDENTITY, PATH, Table, name_key
+from faceprior.data.which_face import BOUNDS
 
 _INDEX = re.compile(r"|unnamed\d*|index|idx|row(s|id|names?|no|number)?|level0|no|nr")
 _DEFAULT_NAME = re.compile(r"(column[ _]|_c|[vx]|var)?\d+")  # as pandas, Polars, Spark, R and MATLAB have it
@@ -48,7 +49,8 @@ def roles_of(table: Table, layout: Layout) -> Roles:
         at: values for at, cells in enumerate(table.sample) if (values := numbers_in(cells)) is not None
     }
     filled = [at for at, cells in enumerate(table.sample) if any(map(str.strip, cells))]
-    lists = [at for at in filled if at not in numbers and are_lists(table.sample[at])]
+    not_lists = {*numbers, table.find([BOUNDS])}
+    lists = [at for at in filled if at not in not_lists and are_lists(table.sample[at])]
     who = table.find([layout.identity, f"column {layout.identity}"]) if layout.identity else None
     path = _path_column(table, [at for at in filled if at not in numbers and at not in lists])
     if path is None and not lists and len(filled) < _SURELY_FEATURES and all(map(is_whole, numbers.values())):

@@ -17,7 +17,7 @@ from faceprior.data.photos import list_files, why_no_photo
 from faceprior.data.readers.cells import numbers_in
 from faceprior.data.readers.columns import Roles, spelt
 from faceprior.data.readers.paths import AMBIGUOUS, PathIndex, is_file, photo_folder
-from faceprior.data.readers.vectors import face_numbers
+from faceprior.data.readers.vectors import face_numbers, pop_bounds
 from faceprior.data.tables import Table, label_texts, text
 
 _FOLDER_OF_LISTS = re.compile(r"anno|label|list|meta|proto|split|eval", re.IGNORECASE)
@@ -73,14 +73,17 @@ def read_photo_list(table: Table, roles: Roles, source: Path) -> Dataset:
     root, paths = _rebased(root, paths, usable)
     if table.path.stem.lower() == "labels":
         skipped += _unlisted(table, root, paths, usable, whole=source != table.path)
+    columns = {name: label_texts([cells[at] for cells in rows]) for name, at in roles.labels.items()}
+    bounds = pop_bounds(columns, table.path)
     listed = Dataset(
         str(source),
         str(root),
         np.array(paths, dtype=str),
         np.full(len(rows), ""),
-        {name: label_texts([cells[at] for cells in rows]) for name, at in roles.labels.items()},
+        columns,
         tuple(skipped),
         faces=faces if faces is not None and (faces > 1).any() else None,
+        bounds=bounds,
         tables=(str(table.path),),
         rule=f"Photos: '{table.header[roles.path] or 'column 1'}' of {table.path.name}, in {root}.",
     )

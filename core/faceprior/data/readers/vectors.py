@@ -9,6 +9,7 @@ from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset, FeatureSet, Skipped
 from faceprior.data.readers.paths import are_paths, photo_folder
 from faceprior.data.tables import PATH, find_name
+from faceprior.data.which_face import BOUNDS, checked_bounds
 
 
 def feature_rows(
@@ -28,6 +29,7 @@ def feature_rows(
     faces = face_numbers(columns["face"]) if "face" in columns else None
     if faces is not None:
         del columns["face"]
+    bounds = pop_bounds(columns, file)
     with np.errstate(over="ignore"):
         matrices = [
             np.require(matrix, np.float32, ["C", "W"])
@@ -46,11 +48,17 @@ def feature_rows(
         features=replace(features, vectors=matrices[0], mirrored=matrices[1] if len(matrices) > 1 else None),
         found=found,
         faces=faces if faces is not None and (faces > 1).any() else None,
+        bounds=bounds,
     )
     gaps = (
         Skipped(key, "Some of its features are missing or not finite") for key in rows.keys[~found].tolist()
     )
     return replace(rows, skipped=tuple(gaps))
+
+
+def pop_bounds(columns: dict[str, Array], file: Path) -> Array | None:
+    name = find_name(columns, [BOUNDS])
+    return checked_bounds(columns.pop(name), file) if name else None
 
 
 def face_numbers(cells: Array) -> Array | None:

@@ -16,7 +16,7 @@ from faceprior.faces.pipeline import Pipeline
 from faceprior.study.people.names import fresh_names, is_numbered
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
-from faceprior.study.tracking.edits import NOBODY, Edit, Labels, assign
+from faceprior.study.tracking.edits import NOBODY, Edit, Labels, assign, put
 from faceprior.verification.grouping.group import grouped, with_faces_only
 from faceprior.verification.verifier import Verifier
 from faceprior.verification.verify import shipped_prior
@@ -95,20 +95,20 @@ def _verifier_for(study: Study, settings: Settings, models: Iterable[Verifier]) 
 
 
 def _with_other_faces(study: Study, pipeline: Pipeline) -> Study:
-    """A new photo came as one row. Its other faces get rows too."""
+    """A new photo came as one row. Its other faces get rows too, and all get their bounds."""
     dataset, rows = study.dataset, newcomers(study)
     if not len(rows):
         return study
     every = with_every_face(dataset.subset(rows), pipeline)
     extra = ~np.isin(every.keys, dataset.keys)
-    if not extra.any():
-        return study
     row_of = dict(zip(dataset.paths[rows].tolist(), rows.tolist(), strict=True))
     order = np.r_[np.arange(len(dataset)), [row_of[path] for path in every.paths[extra].tolist()]]
 
     def longer(labels: Labels) -> Labels:
-        faces = np.r_[labels.on(dataset).face_numbers, every.face_numbers[extra]]
-        return Labels(labels.identities[order], faces)
+        old = labels.on(dataset)
+        faces = np.r_[old.face_numbers, every.face_numbers[extra]]
+        bounds = np.r_[put(old.face_bounds, rows, dataset.known_bounds[rows]), every.face_bounds[extra]]
+        return Labels(labels.identities[order], faces if (faces > 1).any() else None, bounds)
 
     return replace(
         study,

@@ -20,7 +20,7 @@ from faceprior.data.labels import write_labels
 from faceprior.data.layout import Layout
 from faceprior.data.loading import is_dataset_file, load_dataset
 from faceprior.study.tracking import rereading
-from faceprior.study.tracking.edits import NOBODY, Edit, Labels, RowPair
+from faceprior.study.tracking.edits import NOBODY, Edit, Labels, RowPair, other_faces
 from faceprior.study.tracking.rereading import GONE, Reading
 
 _log = logging.getLogger(__name__)
@@ -111,10 +111,10 @@ class TrackedData:
         data, read = self.dataset, self._reading.dataset
         if data.layout.identity == "":
             return data.labelled
-        return bool(((data.identities != read.identities) | (data.face_numbers != read.face_numbers)).any())
+        return bool(((data.identities != read.identities) | other_faces(data, read)).any())
 
     def export_labels(self, path: str | Path) -> None:
-        """Write a table of `path`, `identity` and `face`, which opens as a dataset from where it is."""
+        """Write a table of who is who, and where in each photo, which opens as a dataset from where it is."""
         with protecting(self.reads):
             write_labels(path, self.dataset.subset(self.named))
 

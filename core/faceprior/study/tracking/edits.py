@@ -3,7 +3,7 @@
 Each function gives an `Edit`, for `Study.edited` or the window's `Workbench.edit`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Self
@@ -25,13 +25,14 @@ class Labels:
 
     identities: Array
     faces: Array | None
+    bounds: Array | None = None
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
-        return cls(dataset.identities, dataset.faces)
+        return cls(dataset.identities, dataset.faces, dataset.bounds)
 
     def on(self, dataset: Dataset) -> Dataset:
-        return replace(dataset, identities=self.identities, faces=self.faces)
+        return replace(dataset, identities=self.identities, faces=self.faces, bounds=self.bounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +43,8 @@ class Edit:
     ----------
     title : str
         What Undo and Redo call it.
-    rows, identities, faces : arrays of one length
-        The rows, with the person and the face number that each gets.
+    rows, identities, faces, bounds : arrays of one length
+        The rows, with the person, the face's number and the face's bounds that each gets.
     apart, not_apart : frozenset of pairs of rows
         Pairs that become known as two people, and pairs that no longer are.
     """
@@ -52,18 +53,17 @@ class Edit:
     rows: Array
     identities: Array
     faces: Array
+    bounds: Array
     apart: frozenset[RowPair] = frozenset()
     not_apart: frozenset[RowPair] = frozenset()
 
     def applied(self, dataset: Dataset) -> Dataset:
         """The features describe the old faces, so they go where another is chosen."""
-        identities = dataset.identities.astype(np.result_type(dataset.identities, self.identities))
-        identities[self.rows] = self.identities
-        faces = dataset.face_numbers.copy()
-        if np.array_equal(faces[self.rows], self.faces):
-            return replace(dataset, identities=identities)
-        faces[self.rows] = self.faces
-        return replace(dataset, identities=identities, faces=faces, features=None, found=None)
+        named = replace(dataset, identities=put(dataset.identities, self.rows, self.identities))
+        faces = put(dataset.face_numbers, self.rows, self.faces)
+        bounds = put(dataset.face_bounds, self.rows, self.bounds)
+        moved = replace(named, faces=faces, bounds=bounds, features=None, found=None)
+        return moved if other_faces(dataset, moved).any() else named
 
     def inverse(self, dataset: Dataset, apart: Iterable[RowPair]) -> Self:
         """The edit that takes this one back, given what it is about to change."""
@@ -71,16 +71,29 @@ class Edit:
             self,
             identities=dataset.identities[self.rows],
             faces=dataset.face_numbers[self.rows],
+            bounds=dataset.face_bounds[self.rows],
             apart=self.not_apart.intersection(apart),
             not_apart=self.apart.difference(apart),
         )
+
+
+def put(column: Array, rows: Array, values: Array) -> Array:
+    """A copy of `column` with `values` in `rows`, and room for longer text."""
+    result = column.astype(np.result_type(column, values))
+    result[rows] = values
+    return result
+
+
+def other_faces(a: Dataset, b: Dataset) -> Array:
+    """(n,) the rows that stand for another face of their photo in `b` than in `a`."""
+    return (a.face_numbers != b.face_numbers) | (a.face_bounds != b.face_bounds)
 
 
 def assign(dataset: Dataset, rows: ArrayLike, identities: ArrayLike, title: str) -> Edit:
     """Give the rows one identity, or one each."""
     rows = np.asarray(rows, int).ravel()
     names = np.broadcast_to(np.asarray(identities, str), rows.shape)
-    return Edit(title, rows, names, dataset.face_numbers[rows])
+    return Edit(title, rows, names, dataset.face_numbers[rows], dataset.face_bounds[rows])
 
 
 def rename(dataset: Dataset, person: str, name: str) -> Edit:
@@ -115,12 +128,25 @@ def tell_apart(dataset: Dataset, a: int, b: int) -> Edit:
     return replace(assign(dataset, [], NOBODY, "Not the same"), apart=frozenset([pair]))
 
 
-def choose_face(dataset: Dataset, row: int, face: int) -> Edit:
-    """Let a row stand for another face of its photo, from 1. A row that had that face gets this one's."""
-    faces = dataset.face_numbers
-    others = np.flatnonzero((dataset.paths == dataset.paths[row]) & (faces == face))
-    rows = np.array([row, *others])
-    return Edit("Choose face", rows, dataset.identities[rows], np.where(rows == row, face, faces[row]))
+def row_with_face(dataset: Dataset, row: int, face: int, found: Sequence[str]) -> int | None:
+    """The row that stands for a face of `row`'s photo, numbered from 1 among the bounds that were `found`."""
+    rows = np.flatnonzero(dataset.paths == dataset.paths[row]).tolist()
+    return next((each for each in rows if dataset.which_face(each).among(found) == face - 1), None)
+
+
+def choose_face(dataset: Dataset, row: int, face: int, found: Sequence[str] = ()) -> Edit:
+    """Let a row stand for another face of its photo, from 1. A row that had that face gets this one's.
+
+    `found` holds the bounds of the photo's faces, in the order in which `face` counts them.
+    """
+    found, numbers = found or [""] * face, dataset.face_numbers
+    if (other := row_with_face(dataset, row, face, found)) is None:
+        taken = numbers[(dataset.paths == dataset.paths[row]) & (np.arange(len(dataset)) != row)]
+        rows, faces, bounds = [row], [taken.max() + 1 if face in taken else face], [found[face - 1]]
+    else:
+        rows, faces = [row, other], [numbers[other], numbers[row]]
+        bounds = [found[face - 1], dataset.known_bounds[row]]
+    return Edit("Choose face", np.array(rows), dataset.identities[rows], np.array(faces), np.array(bounds))
 
 
 def _rows_of(dataset: Dataset, people: Iterable[str]) -> Array:

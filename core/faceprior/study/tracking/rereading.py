@@ -7,7 +7,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
-from faceprior.study.tracking.edits import Labels
+from faceprior.study.tracking.edits import Labels, other_faces, put
 
 GONE = ""  # the digest of a row that the source no longer has
 
@@ -46,6 +46,7 @@ def in_rows_of(old: Dataset, fresh: Dataset) -> tuple[Dataset, Array]:
         paths=_keeping(old.paths, merged.paths, gone),
         identities=_keeping(old.identities, merged.identities, own),
         faces=_faces(_keeping(old.face_numbers, merged.face_numbers, own)),
+        bounds=_bounds(_keeping(old.face_bounds, merged.face_bounds, own)),
         conditions={
             name: _keeping(old.conditions.get(name, blank), column, gone)
             for name, column in merged.conditions.items()
@@ -55,10 +56,11 @@ def in_rows_of(old: Dataset, fresh: Dataset) -> tuple[Dataset, Array]:
 
 def with_edits(fresh: Dataset, as_read: Dataset, edited: Dataset) -> Dataset:
     """`fresh`, with the labels that the user changed from `as_read` to `edited`."""
-    renamed, rechosen = as_read.identities != edited.identities, as_read.face_numbers != edited.face_numbers
+    renamed, rechosen = as_read.identities != edited.identities, other_faces(as_read, edited)
     return Labels(
         _keeping(edited.identities, fresh.identities, renamed),
         _faces(_keeping(edited.face_numbers, fresh.face_numbers, rechosen)),
+        _bounds(_keeping(edited.face_bounds, fresh.face_bounds, rechosen)),
     ).on(fresh)
 
 
@@ -72,6 +74,7 @@ def changes(old: Reading, new: Reading, photos: bool) -> tuple[str, ...]:
         f"{item}{{s}} added": new.present & ~was_there,
         f"{item}{{s}} removed": was_there & ~new.present,
         "label{s} changed": both & (before.identities != after.identities[:count]),
+        "face{s} moved": both & (before.face_bounds != after.face_bounds[:count]),
     }
     if old.digests is not None and new.digests is not None:
         content = "photo{s} changed" if photos else "row{s} with other features"
@@ -110,10 +113,13 @@ def _places(old: Array, new: Array, shared: bool = False) -> Array:
 def _keeping(old: Array, new: Array, kept: Array) -> Array:
     """`new`, with the values of `old` where they are `kept`. It is `old` itself where nothing differs."""
     rows = np.flatnonzero(kept)
-    merged = new.astype(np.result_type(old, new))
-    merged[rows] = old[rows]
+    merged = put(new, rows, old[rows])
     return old if np.array_equal(old, merged) else merged
 
 
 def _faces(numbers: Array) -> Array | None:
     return None if (numbers == 1).all() else numbers
+
+
+def _bounds(bounds: Array) -> Array | None:
+    return None if (bounds == "").all() else bounds
