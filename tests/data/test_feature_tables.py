@@ -154,6 +154,9 @@ def test_named_features_of_absent_photos_are_offered(tmp_path, answered):
         ("identity,box1,box2,e1,e2,e3,e4", "{who},.5,.5,{x}", "box1:box2; e1:e4"),
         ("identity,box,e1,e2,e3,e4", '{who},"[1, 2]",{x}', "4 columns of numbers, and lists in box"),
         ("identity,box,vector", '{who},"[1, 2]","[{x}]"', r"box \(2 numbers\), vector \(4 numbers\)"),
+        ("name,taken,eye,nose,lip,chin", "p{who},{row}.5,{x}", "It has taken, which .* as a time does"),
+        ("name,eye,nose,lip,chin,taken", "p{who},{x},170000000{who}.5", "It has taken, which"),
+        ("", "p{who},{row}.5,{x}", "It has column 2, which"),
     ],
 )
 def test_doubtful_columns_are_asked_about(tmp_path, answered, header, line, message):

@@ -122,11 +122,38 @@ def test_clear_layouts_are_read(photos, layout):
         "class_{sex}/{p:03}_{k}.jpg",
         "dvd{odd}/images/{p:05}/{p:05}_930831_{pose}.ppm",  # FERET
         "{p:05}{pose}010_930831.tif",  # grey FERET
+        "nikon_{odd}/{p:03}_{k}.jpg",
     ],
 )
 def test_unclear_layouts_are_asked_about_with_the_right_answer_first(photos, answered, layout):
     truth = laid_out(layout)
     assert is_right(answered(photos(*truth), r"It could be '[^']+' \(6 people: "), truth)
+
+
+@pytest.mark.parametrize(
+    ("path", "identity"),
+    [
+        (lambda p, k: f"{'train' if k else 'test/more'}/{NAMES[p]}/{k}.jpg", "last folder"),
+        (lambda p, k: f"{['train', 'test'][p // 4]}/{p % 4}/{k}.jpg", "split and number"),
+        (lambda p, k: f"{['train', 'val'][p // 4]}/{p % 4 + 1:03}_{k}.jpg", "split and number"),
+        (lambda p, k: f"{p // 2}0601@N03/face.{p + 1}.{p}{k}37_o.jpg", "name part 2"),  # Adience's accounts
+    ],
+)
+def test_folders_that_mix_people_are_asked_about(photos, path, identity):
+    truth = {path(p, k): p for p, k in product(range(6), range(4))}
+    root = photos(*truth)
+    with pytest.raises(Unclear, match=r"\(6 people: ") as question:
+        load_dataset(root)
+    assert is_right(load_dataset(root, Layout(identity)), truth)
+    assert f"'{identity}'" in str(question.value) or "'file name' (6 people" in str(question.value)
+
+
+def test_splits_with_numbers_of_their_own_and_folders_of_events_are_read(photos):
+    truth = {
+        f"{['train', 'test'][p > 0]}/{p}/{'trip/' * (k > 2)}{k}.jpg": p
+        for p, k in product(range(6), range(4))
+    }
+    assert is_right(load_dataset(photos(*truth)), truth)
 
 
 @pytest.mark.parametrize(

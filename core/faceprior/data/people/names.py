@@ -21,6 +21,7 @@ _CAMERA = re.compile(
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(r"person|subject|user|id", re.IGNORECASE)
+_SPLIT = re.compile(r"train|test|val|dev|eval", re.IGNORECASE)
 _PERSON_IN_NAME = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -44,6 +45,8 @@ class Names:
             Reading(f"folder {level + 1}", [p[level] if level < len(p) - 1 else "" for p in below])
             for level in range(depth)
         ]
+        self._uneven = any(len(p) > depth + 1 for p in below)
+        self._last_folder = Reading("last folder", [p[-2] if len(p) > 1 else "" for p in below])
         stems = (EXTENSION.sub("", p[-1]) for p in below)
         self._stems = ["" if _CAMERA.match(stem) else stem for stem in stems]
 
@@ -80,7 +83,7 @@ class Names:
 
     def all(self) -> list[Reading]:
         starts = self.first_word, self.name_and_number, self.first_code
-        return [*self.folders, self.file_name, *self.parts, *starts]
+        return [*self.folders, self.file_name, *self.parts, *starts, *self._across_splits(self.usual())]
 
     def usual(self) -> Reading:
         """The outer folder level that is no split or condition, or else the file name."""
@@ -92,7 +95,22 @@ class Names:
     def rivals(self, usual: Reading) -> list[Reading]:
         """The readings that fit as well as `usual` does."""
         rivals = self._rivals_of_folder(usual) if usual in self.folders else self._rivals_of_name(usual)
+        rivals += self._across_splits(usual)
         return [rival for rival in rivals if rival.is_plausible and not rival.groups_like(usual)]
+
+    def _across_splits(self, usual: Reading) -> list[Reading]:
+        """Parts of a set may lie at different depths, or may each number their own people from the start."""
+        readings, last = [], self._last_folder
+        pairs = zip(last.values, usual.values, strict=True)
+        if self._uneven and any(inner != outer and inner in usual.sizes for inner, outer in pairs):
+            readings += [last] * (usual in self.folders)
+        split = next((level for level in self.folders if mostly(map(_SPLIT.match, level.sizes))), None)
+        if split and usual.is_numbers:
+            places = list(zip(split.values, usual.values, strict=True))
+            firsts = Counter(person for _, person in set(places) if re.fullmatch(r"0*[01]", person))
+            if any(splits > 1 for splits in firsts.values()):
+                readings.append(Reading("split and number", [f"{a}/{b}" if b else "" for a, b in places]))
+        return readings
 
     def _rivals_of_folder(self, outer: Reading) -> list[Reading]:
         few = outer.people <= _FEW
@@ -108,12 +126,16 @@ class Names:
             fits = name.people >= min(3, outer.people)
         elif name.crosses(outer) and name.people >= outer.people:
             # Multi-PIE by camera, 05_1/001_01_01_051_07, repeats the folder later in the name.
-            fits = name.is_names or (few and not outer.is_names and any(map(outer.groups_like, self.parts)))
+            repeated = few and not outer.is_names and any(map(outer.groups_like, self.parts))
+            several_each = 2 * name.meetings(outer) <= len(name.values)  # nikon/001_1, but not ada/0001_01
+            fits = name.is_names or repeated or (few and several_each and name.people > outer.people)
         else:  # staff/ada_1, staff/bob_1, but not ada/ada_hat_1, ada/ada_cap_1
             repeats = outer.is_names and mostly(map(str.startswith, name.values, outer.values))
-            grouped = mostly(size > 1 for size in name.sizes.values())
-            fits = (few or not outer.is_names) and name.divides(outer) and grouped and not repeats
-        return rivals + [name] * (fits and not name.is_condition)
+            fits = (few or not outer.is_names) and name.divides(outer) and not repeats
+        rivals += [name] * (fits and not name.is_condition)
+        if outer.is_coded:  # an account or an album, whose people are numbered within the names
+            rivals += [part for part in self.parts[1:] if part.is_numbers and part.divides(outer)]
+        return rivals
 
     def _rivals_of_name(self, name: Reading) -> list[Reading]:
         rivals, later = [], self.parts[1:]

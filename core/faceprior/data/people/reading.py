@@ -88,8 +88,9 @@ class Reading:
         return self.meetings(other) >= 1.8 * max(self.people, other.people, 1)
 
     def divides(self, other: "Reading") -> bool:
-        """Whether it splits the other's groups into smaller ones, as people do a class."""
-        return self.meetings(other) == self.people >= 1.8 * other.people
+        """Whether it splits the other's groups into smaller groups, as people do a class."""
+        grouped = mostly(size > 1 for size in self.sizes.values())
+        return grouped and self.meetings(other) == self.people >= 1.8 * other.people
 
     def __str__(self) -> str:
         if not self.people:

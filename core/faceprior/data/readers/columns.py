@@ -191,9 +191,23 @@ def _numeric_features(table: Table, numbers: dict[int, Array]) -> list[int]:
         if len(whole) > len(fractions) and table.find(PATH) is None:
             raise _doubt(table, columns, fractions, f"whole numbers in {spelt(table, list(whole))[:60]}")
         columns = [at for at in columns if at not in whole]
+    if (unnamed or not families) and (clocks := _clocks({at: numbers[at] for at in columns})):
+        found = f"{spelt(table, clocks)}, which is far larger than the others or only rises, as a time does"
+        raise _doubt(table, [at for at in columns if at not in clocks], columns, found)
     if len(families) == 1:
         columns.sort(key=lambda at: list(map(int, re.findall(r"\d+", table.header[at]))))
     return columns
+
+
+def _clocks(numbers: dict[int, Array]) -> list[int]:
+    """The few columns among fractions that rise from row to row, or are a million times the usual size."""
+    values = np.nan_to_num(np.array(list(numbers.values()), ndmin=2), posinf=0, neginf=0)
+    if values.shape[1] < ENOUGH_ROWS or is_whole(values):
+        return []
+    sizes, steps = abs(values).max(axis=1), np.diff(values)
+    rising = (steps >= 0).all(axis=1) & ((steps > 0).sum(axis=1) >= 11)  # by chance, once in 12!
+    odd = rising | (sizes > 1e6 * (np.median(sizes) or np.inf))
+    return np.array(list(numbers))[odd].tolist() if odd.mean() < 0.5 else []
 
 
 def _doubt(table: Table, likelier: list[int], other: list[int], found: str) -> Unclear:
