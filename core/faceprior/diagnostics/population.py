@@ -76,10 +76,6 @@ class Population:
         return ""
 
 
-everyones_roles, everyones_least_relevance = Subspaces.roles, Subspaces.least_relevance
-shared_counts = Subspaces.shared_counts
-
-
 def _clarity(latents: Latents) -> tuple[float, int]:
     """How closely a shared and a private dimension follow conditions, and then which roles occur."""
     roles, wanted = latents.roles(DELTA), (Role.SHARED, Role.PRIVATE)

@@ -1,7 +1,7 @@
 """What every verification model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self
@@ -20,11 +20,9 @@ from faceprior.models.checks import check_names, check_settings, checked_feature
 from faceprior.models.diagnostics import Diagnostics, Setting
 from faceprior.models.preprocessing.training_set import Conditions, TrainingSet
 from faceprior.models.scorers import Scorer
-from faceprior.models.threads import on_threads
 
 Need = Literal["views", "pixels"]
 BLOCK = 512  # faces whose pairs `score` takes at once
-MEMORY = 2 * 2**30  # for the copies that are fitted side by side
 
 
 class NotTrainedError(InputError, NotFittedError):
@@ -158,13 +156,6 @@ class PairModel(BaseEstimator, ABC):
     def settled(self) -> Self:
         """An untrained copy of this trained model, which keeps any settings that it chose."""
         return clone(self)
-
-    def refitted(self, data: TrainingSet, subsets: Sequence[Array]) -> list[Scorer]:
-        """Scorers of `settled` copies, each fitted on some rows of the `data` that this learned from."""
-        at_once = max(1, MEMORY // (4 * data.X.nbytes))
-        return on_threads(
-            lambda rows: self.settled().fit_on(data.subset(rows)).scorer_, subsets, data.X.size, at_once
-        )
 
     @property
     def settings_(self) -> dict[str, Any]:

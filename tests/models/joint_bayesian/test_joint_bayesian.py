@@ -3,7 +3,6 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from faceprior.base.errors import InputError
-from faceprior.models import threads
 from faceprior.models.joint_bayesian.covariances import MeansSpan
 from faceprior.models.joint_bayesian.estimator import JointBayesian
 from faceprior.models.preprocessing.training_set import TrainingSet
@@ -84,19 +83,6 @@ def test_verification_error_counts_ties_against_the_model():
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         JointBayesian(**setting).fit(*gaussian_faces(8, 3, [1, 1]))
-
-
-@pytest.mark.parametrize("small", [0, 1e9], ids=["threads", "serial"])
-def test_refits_are_those_of_the_rows_alone(small, monkeypatch):
-    X, people = gaussian_faces(12, 3, np.ones(600))
-    model, subsets = JointBayesian(), [np.flatnonzero(people % 4 != fold) for fold in range(2)]
-    expected = [
-        model.fit(X, people).settled().fit(X[rows], people[rows]).score_matrix(X, X) for rows in subsets
-    ]
-    monkeypatch.setattr(threads, "SMALL", small)
-    data = TrainingSet.of(X, people)
-    found = [scorer.score_matrix(X, X) for scorer in model.fit_on(data).refitted(data, subsets)]
-    np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-6)
 
 
 @pytest.mark.parametrize("update", ["exact", "em-like"])
