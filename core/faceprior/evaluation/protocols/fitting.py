@@ -24,6 +24,7 @@ from faceprior.models.diagnostics import Diagnostics
 from faceprior.models.plugins import as_scorer
 from faceprior.models.preprocessing.training_set import TrainingSet
 from faceprior.models.scorers import Scorer
+from faceprior.models.selection.refitting import stand_ins
 
 _GATHERED = 2**23  # features of pairs that a trained model is handed at once
 _BATCHES = 32  # of those, past which a sample of the pairs stands for them all
@@ -96,21 +97,21 @@ class Fold:
         # Only models that learn nothing are ever left without training people.
         source = (self.training, first.train) if len(first.train) else (first.dataset, first.test)
         data = training_set(*source, self.condition)
-        spared = self._spared(data) if self.calibrates else None
+        spared = self._spared() if self.calibrates else None
         for variant, template in self.variants.items():
             with naming(variant.method):
                 model = template.with_settings().fit_on(data)
-                calibration = _calibration(model, *spared) if spared and variant.dim is None else None
+                calibration = _calibration(model, data, *spared) if spared and variant.dim is None else None
             yield variant, model, fit_of(model), calibration
 
-    def _spared(self, data: TrainingSet) -> tuple[TrainingSet, Dataset] | None:
-        """Three quarters of the training people to fit on again, and the rest. None if they are too few."""
+    def _spared(self) -> tuple[Array, Dataset] | None:
+        """Rows of three quarters of the training people, to fit on again, and the rest. None if too few."""
         assert self.training.found is not None
         train, seed = self.splits[0].train, self.splits[0].seed[0]
         rows = train[self.training.found[train]]
         with suppress(InputError):
             held = holdout_folds(self.training.identities[rows], seed=seed)[0]
-            return data.subset(np.setdiff1d(np.arange(len(rows)), held)), self.training.subset(rows[held])
+            return np.setdiff1d(np.arange(len(rows)), held), self.training.subset(rows[held])
         return None
 
     def _measure(
@@ -157,9 +158,9 @@ def with_least_cost(outcome: Outcome) -> Outcome:
     return Outcome(replace(outcome.assessment, figures=outcome.assessment.figures | least))
 
 
-def _calibration(model: PairModel, data: TrainingSet, others: Dataset) -> Calibration | None:
+def _calibration(model: PairModel, data: TrainingSet, kept: Array, others: Dataset) -> Calibration | None:
     with suppress(InputError):  # too few people for this method
-        scores, same, people = calibration_scores(model.settled().fit_on(data).scorer_, others)
+        scores, same, people = calibration_scores(stand_ins(model, data, [kept])[0], others)
         return Calibration.fit(scores, same, people=people)
     return None
 
