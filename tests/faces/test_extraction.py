@@ -66,7 +66,8 @@ def test_bad_files_get_reasons_and_the_rest_go_on(files):
         assert "Check the path" in result.reasons[2]
         assert result.reasons[3] == NO_FACE
         assert not result.features[1:4].any()
-        assert result.digests[0] == result.digests[4] != result.digests[1]
+        np.testing.assert_array_equal(result.features[0], result.features[4])
+        assert result.features[0].any()
 
 
 @pytest.fixture

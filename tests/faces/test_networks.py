@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from faceprior.base import downloads
 from faceprior.base.errors import InputError
 from faceprior.base.steps import stepwise
-from faceprior.cli.networks import models
+from faceprior.cli.models import models
 from faceprior.faces import networks
 from faceprior.faces.describing import choose_pipeline, fallback_note
 

@@ -12,6 +12,7 @@ from faceprior.base.errors import InputError
 from faceprior.base.steps import run
 from faceprior.data.layout import Layout, Unlabelled
 from faceprior.study.commands import run_command
+from faceprior.study.people import mending
 from faceprior.study.settings import Settings
 from faceprior.study.state.workbench import Workbench
 from faceprior.study.study import Study
@@ -47,13 +48,13 @@ def test_the_state_needs_no_qt():
 def test_each_edit_does_what_it_says(state):
     state.edit(edits.rename(state.dataset, "s04", "  A much  longer name "))
     state.edit(edits.rename(state.dataset, "s05", "a MUCH longer name"))
-    state.edit(edits.merge(state.dataset, ["s06", "s07"], into="s07"))
-    state.edit(edits.split(state.dataset, [24, 25]))
-    state.edit(edits.split(state.dataset, [26]))
-    state.edit(edits.move(state.dataset, [27], "s15"))
+    state.edit(mending.merge(state.dataset, ["s07", "s06"]))
+    state.edit(mending.split(state.dataset, [24, 25]))
+    state.edit(mending.split(state.dataset, [26]))
+    state.edit(mending.move(state.dataset, [27], "s15"))
     state.edit(edits.set_aside(state.dataset, [28]))
     state.edit(edits.rename(state.dataset, "s08", "S08"))
-    tail = ["Person 1", "Person 1", "Person 2", "s15", "", "S08"]
+    tail = ["person 1", "person 1", "person 2", "s15", "", "S08"]
     assert labels(state)[0][:30] == ["A much longer name"] * 12 + ["s07"] * 12 + tail
     with pytest.raises(InputError, match="empty"):
         edits.rename(state.dataset, "s09", " ")
@@ -65,8 +66,8 @@ def test_any_edits_are_undone_and_redone_in_order(state):
         data, (a, b) = state.dataset, rng.choice(8, 2, replace=False)
         choices = [
             edits.rename(data, data.identities[a], f"Name {step}"),
-            edits.merge(data, [data.identities[a]], into=data.identities[9 * b]),
-            edits.split(data, [a, b]),
+            mending.merge(data, data.identities[[9 * b, a]].tolist()),
+            mending.split(data, [a, b]),
             edits.set_aside(data, [a]),
             edits.tell_apart(data, a % 2, 2 + b % 2),
             edits.choose_face(data, a, b + 1),
@@ -81,14 +82,14 @@ def test_any_edits_are_undone_and_redone_in_order(state):
         state.redo()
         assert labels(state) == expected
     state.undo()
-    state.edit(edits.split(state.dataset, [0]))
+    state.edit(mending.split(state.dataset, [0]))
     assert state.edits.redo_title is None
 
 
 def test_an_edit_makes_runs_stale_until_it_is_undone(state):
     state.show_training(run(state.study.trained(SETTINGS)))
     state.selection.select_row(0)
-    state.edit(edits.move(state.dataset, [0], "s09"))
+    state.edit(mending.move(state.dataset, [0], "s09"))
     assert state.is_stale(state.run) and state.selection.person == "s09"
     with pytest.raises(InputError, match="Export labels"):
         run_command(state.study, SETTINGS)
@@ -98,7 +99,7 @@ def test_an_edit_makes_runs_stale_until_it_is_undone(state):
 
 def test_edits_are_saved_trained_on_and_exported(state, listed, tmp_path):
     table, unedited = (listed / "labels.csv").read_bytes(), scores(state.study)
-    state.edit(edits.merge(state.dataset, ["s04"], into="s05"))
+    state.edit(mending.merge(state.dataset, ["s05", "s04"]))
     state.edit(edits.rename(state.dataset, "s06", "=Zoë, Jr"))
     state.edit(edits.set_aside(state.dataset, [40]))
     state.edit(edits.tell_apart(state.dataset, 50, 3))
@@ -115,7 +116,7 @@ def test_edits_are_saved_trained_on_and_exported(state, listed, tmp_path):
 
 
 def test_edits_and_later_corrections_of_the_source_both_hold(state, listed):
-    state.edit(edits.move(state.dataset, [0], "s09"))
+    state.edit(mending.move(state.dataset, [0], "s09"))
     table = listed / "labels.csv"
     table.write_text(table.read_text().replace("s04/02.png,s04", "s04/02.png,s10"))
     said = []
@@ -158,7 +159,7 @@ def test_unlabelled_photos_train_once_they_are_named(few_people, tmp_path, picke
 
 def test_work_done_during_a_save_is_still_unsaved(state, tmp_path):
     document, revision = state.document, state.document.revision
-    state.edit(edits.split(state.dataset, [0]))
+    state.edit(mending.split(state.dataset, [0]))
     document.mark_saved(tmp_path, revision)
     assert document.modified and document.path == tmp_path
     state.set_study(None)

@@ -11,7 +11,7 @@ import sys
 import click
 
 from faceprior.base.errors import InputError, explain
-from faceprior.cli import datasets, evaluate, experiment, group, identify, models, networks, output, verify
+from faceprior.cli import datasets, evaluate, experiment, group, identify, models, output, verify
 
 
 @click.group(
@@ -36,7 +36,7 @@ for command in (
     datasets.datasets,
     models.train,
     models.methods,
-    networks.models,
+    models.models,
     evaluate.evaluate,
     experiment.experiment,
 ):

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 def _table_files(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> list[Path]:
     if not all(name.lower().endswith((".csv", ".tex")) for name in names):
         raise click.BadParameter("The name must end in .csv or .tex.")
-    return [path for name in names if (path := options.writable(context, option, name))]
+    return list(map(options.OUTPUT, names))
 
 
-_PROTOCOL_OPTIONS = (
+protocol_options = options.together(
     click.option(
         "--protocol",
         type=click.Choice(list(PROTOCOLS), case_sensitive=False),
@@ -48,19 +48,8 @@ _PROTOCOL_OPTIONS = (
         is_flag=True,
         help="Equal names in the training and the test data, such as numbers, are different people.",
     ),
+    options.gathered("test_layout", Layout, prefix="test_"),
 )
-
-
-def protocol_options(command: options.Command) -> options.Command:
-    """Adds the options that `comparison_of` reads."""
-    for option in reversed(_PROTOCOL_OPTIONS):
-        command = option(command)
-    return command
-
-
-def comparison_of(given: dict[str, Any]) -> Comparison:
-    layout = Layout(**{field.name: given.pop(f"test_{field.name}") for field in fields(Layout)})
-    return Comparison(test_layout=layout, **given)
 
 
 def load_training(data: str, layout: Layout, settings: Settings, comparison: Comparison) -> "Dataset":
@@ -78,13 +67,9 @@ def load_training(data: str, layout: Layout, settings: Settings, comparison: Com
 
 @click.command()
 @options.data
-@click.option(
-    "--method",
-    "methods",
-    type=options.Several(options.METHOD),
-    default="cosine,jb,prior",
-    metavar="A,B",
-    help="Names from 'faceprior methods', or package.module:Class.  "
+@options.methods(
+    "cosine,jb,prior",
+    "Names from 'faceprior methods', or package.module:Class.  "
     "[default: cosine,jb,prior; with --model, none]",
 )
 @click.option(
@@ -103,15 +88,9 @@ def load_training(data: str, layout: Layout, settings: Settings, comparison: Com
     metavar="KIND",
     help="Damage the test photos: blur, pixelate, jpeg, dark, sunglasses and more. blur:0.8 sets a strength.",
 )
-@click.option(
-    "--dims",
-    type=options.Several(options.COUNT),
-    default=(),
-    metavar="N,M",
-    help="Also fit at these PCA dimensions.",
-)
+@options.dims("Also fit at these PCA dimensions.")
 @options.training
-@click.option("--report", metavar="FILE.html", callback=options.writable, help="Write tables and figures.")
+@click.option("--report", metavar="FILE.html", type=options.OUTPUT, help="Write tables and figures.")
 @click.option(
     "--table",
     "tables",
@@ -120,7 +99,7 @@ def load_training(data: str, layout: Layout, settings: Settings, comparison: Com
     callback=_table_files,
     help="Write a .csv or .tex table.",
 )
-@click.option("--scores", metavar="FOLDER", callback=options.writable_folder, help="Write scores for pyeer.")
+@click.option("--scores", metavar="FOLDER", type=options.OUTPUT_FOLDER, help="Write scores for pyeer.")
 @options.as_json
 @options.scheduler
 def evaluate(
@@ -142,7 +121,7 @@ def evaluate(
     from faceprior.study.comparing import compare, load_models
 
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it talks of its own cache
-    context, comparison = click.get_current_context(), comparison_of(given)
+    context, comparison = click.get_current_context(), Comparison(**given)
     verifiers = load_models(comparison)
     for verifier in verifiers.values():  # a model brings its own pipeline
         verifier.check_pipeline(settings.features, settings.aligner)

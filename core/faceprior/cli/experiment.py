@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from faceprior.cli import options
-from faceprior.cli.evaluate import comparison_of, load_training, protocol_options
+from faceprior.cli.evaluate import load_training, protocol_options
 from faceprior.cli.output import note, print_result, progress
 from faceprior.data.layout import Layout
 from faceprior.experiments import EXPERIMENTS
@@ -27,30 +27,12 @@ _WITH_METHODS = ", ".join(name for name, each in EXPERIMENTS.items() if each.met
 @click.command(epilog=_LIST)
 @click.argument("name", type=click.Choice(list(EXPERIMENTS), case_sensitive=False), metavar="NAME")
 @options.data
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="FOLDER",
-    callback=options.writable_folder,
-    help="Where to write the tables (CSV and LaTeX) and the figures (SVG).",
+@options.output(
+    "FOLDER", options.OUTPUT_FOLDER, "Where to write the tables (CSV and LaTeX) and the figures (SVG)."
 )
-@click.option(
-    "--method",
-    "methods",
-    type=options.Several(options.METHOD),
-    default=(),
-    metavar="A,B",
-    help=f"The methods to compare, for {_WITH_METHODS}.  [default: each experiment's own]",
-)
+@options.methods("", f"The methods to compare, for {_WITH_METHODS}.  [default: each experiment's own]")
 @protocol_options
-@click.option(
-    "--dims",
-    type=options.Several(options.COUNT),
-    default=(),
-    metavar="N,M",
-    help="The dimensions of weightings.",
-)
+@options.dims("The dimensions of weightings.")
 @click.option(
     "--least-images",
     type=options.COUNT,
@@ -66,7 +48,7 @@ def experiment(
     """Repeat an experiment of the two papers."""
     from faceprior.experiments.panels import Results, tables_of, write_results
 
-    chosen, comparison, results = EXPERIMENTS[name], comparison_of(given), Results()
+    chosen, comparison, results = EXPERIMENTS[name], Comparison(**given), Results()
     if not chosen.methods and (settings.methods or comparison.baseline):
         raise click.UsageError(
             f"{name} has models of its own. --method and --baseline are for {_WITH_METHODS}."
@@ -74,11 +56,9 @@ def experiment(
     settings = replace(settings, methods=settings.methods or chosen.methods)
     comparison = replace(comparison, trials=comparison.trials or chosen.trials)
     for features in [settings.features] if settings.features else chosen.features:
-        lab = _lab(data, layout, replace(settings, features=features), comparison)
+        lab = _lab(data, layout, replace(settings, features=features), comparison, least_images)
         with progress():
-            results += resolve_name(f"faceprior.experiments.{chosen.home}")(
-                replace(lab, least_images=least_images)
-            )
+            results += resolve_name(f"faceprior.experiments.{chosen.home}")(lab)
         if lab.dataset.origin or not lab.dataset.feature_name:  # a feature file has only one kind
             break
     for table in tables_of(results):
@@ -88,7 +68,7 @@ def experiment(
     note(f"Wrote the tables and figures of {name} to {output}.")
 
 
-def _lab(data: str, layout: Layout, settings: Settings, comparison: Comparison) -> "Lab":
+def _lab(data: str, layout: Layout, settings: Settings, comparison: Comparison, least_images: int) -> "Lab":
     from faceprior.experiments.lab import Lab
     from faceprior.study import comparing
 
@@ -109,4 +89,5 @@ def _lab(data: str, layout: Layout, settings: Settings, comparison: Comparison) 
         distinct_people=comparison.distinct_people,
         baseline=comparing.baseline_of(comparison, settings),
         dims=comparison.dims,
+        least_images=least_images,
     )

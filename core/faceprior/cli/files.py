@@ -35,12 +35,8 @@ class CommandFiles:
     def writes(self, name: str) -> Path:
         path = self._claim(name)
         check_replaceable(path)
-        if path.exists() and _belongs_to_a_dataset(path):
-            raise InputError(
-                f"{path} is a photo or a dataset's list, and would be lost. Write to another file."
-            )
-        if path.is_file() and _is_study(path):
-            raise InputError(f"{path} is a saved study, and would be lost. Write to another file.")
+        if path.exists():
+            _check_expendable(path)
         if not (folder := path.resolve().parent).is_dir():
             raise InputError(f"There is no folder {path.parent}. Create it, or write somewhere else.")
         _check_access(folder)
@@ -65,18 +61,16 @@ class CommandFiles:
         return path
 
 
-def _belongs_to_a_dataset(path: Path) -> bool:
+def _check_expendable(file: Path) -> None:
     from faceprior.data.loading import is_dataset_file
+    from faceprior.io.storage import kind_of
 
-    return is_dataset_file(path)
+    if is_dataset_file(file):
+        raise InputError(f"{file} is a photo or a dataset's list, and would be lost. Write to another file.")
+    if kind_of(file) == "study":
+        raise InputError(f"{file} is a saved study, and would be lost. Write to another file.")
 
 
 def _check_access(folder: Path) -> None:
     if not os.access(folder, os.W_OK):
         raise InputError(f"The folder {folder} cannot be written. Write somewhere else.")
-
-
-def _is_study(path: Path) -> bool:
-    from faceprior.io.storage import kind_of
-
-    return kind_of(path) == "study"

@@ -1,6 +1,7 @@
 """The command that sorts unlabelled photos into people."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,7 +16,7 @@ from faceprior.data.layout import Layout
 @options.pipeline
 @options.output("labels.csv")
 @options.scheduler
-def group(photos: str, model: str | None, features: str | None, aligner: str | None, output: Path) -> None:
+def group(photos: str, output: Path, **choices: Any) -> None:
     """Sort every face of every photo into people.
 
     PHOTOS is a folder, an archive or a feature file. The result says who each face is and where it is in
@@ -24,14 +25,11 @@ def group(photos: str, model: str | None, features: str | None, aligner: str | N
     import numpy as np
 
     from faceprior.data.labels import write_labels
-    from faceprior.faces.describing import fallback_note, fell_back
     from faceprior.verification.grouping.group import grouped, with_faces_only
-    from faceprior.verification.scoring import feature_notes, verifier_for
 
     dataset = options.load(photos, Layout(identity=""))
+    verifier = options.verifier(dataset, **choices)
     with progress():
-        verifier = verifier_for(dataset, model, features, aligner)
-        notes = feature_notes(verifier, dataset)
         people = with_faces_only(grouped(dataset, verifier))
     write_labels(output, people)
     sizes = np.unique(people.identities, return_counts=True)[1]
@@ -40,7 +38,3 @@ def group(photos: str, model: str | None, features: str | None, aligner: str | N
     if people.skipped:
         first = people.skipped[0]
         note(f"Skipped {len(people.skipped):,}. {first.path}: {first.reason}")
-    if model is None and dataset.features is None and fell_back(features, aligner):
-        note(fallback_note())
-    for text in notes:
-        note(text)

@@ -1,5 +1,7 @@
 """The command that says who is in a photo."""
 
+from typing import Any
+
 import click
 
 from faceprior.cli import options
@@ -17,14 +19,7 @@ from faceprior.verification.verdict import DISCLAIMER, percent
 @click.option("--top", type=options.COUNT, default=5, help="Candidates that --json lists for each face.")
 @options.as_json
 def identify(
-    gallery: str,
-    photos: tuple[str, ...],
-    layout: Layout,
-    model: str | None,
-    features: str | None,
-    aligner: str | None,
-    top: int,
-    as_json: bool,
+    gallery: str, photos: tuple[str, ...], layout: Layout, top: int, as_json: bool, **choices: Any
 ) -> None:
     """Say who, among the people of GALLERY, each face in the photos is.
 
@@ -34,7 +29,7 @@ def identify(
 
     people = options.load(gallery, layout, purpose="identify")
     with progress():
-        results = search(people, photos, model=model, features=features, aligner=aligner, count=top)
+        results = search(people, photos, count=top, **choices)
     if as_json:
         print_json([result.summary() for result in results])
         return

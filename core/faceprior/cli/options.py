@@ -21,6 +21,7 @@ from faceprior.study.settings import Settings
 
 if TYPE_CHECKING:
     from faceprior.data.dataset import Dataset
+    from faceprior.verification.verifier import Verifier
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -35,9 +36,7 @@ class Several(click.ParamType):
     def __init__(self, each: click.ParamType) -> None:
         self.each = each
 
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[Any, ...]:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         words = value.replace(",", " ").split() if isinstance(value, str) else value
         return tuple(self.each.convert(word, param, ctx) for word in words)
 
@@ -51,14 +50,16 @@ class Between(click.FloatRange):
         return number
 
 
-class _Input(click.ParamType):
-    """A file or folder that the command reads, and that no result may therefore replace."""
+class _File(click.ParamType):
+    """A file or folder that the command reads or writes. No result may replace an input or another result."""
 
     name = "file"
 
+    def __init__(self, use: Callable[[CommandFiles, str], Path | None]) -> None:
+        self.use = use
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        CommandFiles.current().reads(value)
-        return value
+        return self.use(CommandFiles.current(), value) or value
 
 
 class _Method(click.ParamType):
@@ -73,16 +74,31 @@ class _Method(click.ParamType):
         return value
 
 
-INPUT, METHOD = _Input(), _Method()
+INPUT, METHOD = _File(CommandFiles.reads), _Method()
+OUTPUT, OUTPUT_FOLDER = _File(CommandFiles.writes), _File(CommandFiles.writes_in)
 
 
-def _together(*decorators: Decorator) -> Decorator:
+def together(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda made, add: add(made), reversed(decorators), command)
+
+
+def gathered(name: str, kind: Any, prefix: str = "") -> Decorator:
+    """Gives a command one `name` in place of the options that are fields of the dataclass `kind`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_one(**given: Any) -> Any:
+            own = {f.name: given.pop(prefix + f.name) for f in fields(kind) if prefix + f.name in given}
+            return command(**given, **{name: kind(**own)})
+
+        return with_one
+
+    return decorate
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 model = click.option("--model", type=INPUT, help="A model file, in place of the shipped prior.")
-_layout = _together(
+layout = together(
     click.option(
         "--identity",
         metavar="COLUMN",
@@ -94,8 +110,10 @@ _layout = _together(
     click.option(
         "--columns", metavar="NAMES", help="The array or the columns of features, such as f0:f127 or 'x*,y*'."
     ),
+    gathered("layout", Layout),
 )
-_pipeline = _together(
+data = together(click.argument("data", type=INPUT), layout)
+_pipeline = together(
     click.option(
         "--features",
         metavar="NAME",
@@ -146,7 +164,7 @@ def _features(typed: str, network_options: dict[str, Any]) -> str:
     return "+".join(spelled.get(name, name) for name in names)
 
 
-_training = _together(
+training = together(
     pipeline,
     click.option(
         "--condition", metavar="COLUMN", help="The column of views; '' for none.  [default: the first]"
@@ -160,32 +178,8 @@ _training = _together(
     click.option("--delta", type=Between(0, 1), help="The ARD threshold, δ."),
     click.option("--engine", type=click.Choice(["native", "gpy"]), help="What fits MRD."),
     click.option("--form", type=click.Choice(["default", "printed"]), help="The form of BJB."),
+    gathered("settings", Settings),
 )
-
-
-def layout(command: Command) -> Command:
-    """Adds the options that say how to read a dataset, and gives the command one `layout` for them all."""
-
-    @functools.wraps(command)
-    def with_layout(**given: Any) -> Any:
-        stated = Layout(**{f.name: given.pop(f.name) for f in fields(Layout)})
-        return command(layout=stated, **given)
-
-    return _layout(with_layout)
-
-
-data = _together(click.argument("data", type=INPUT), layout)
-
-
-def training(command: Command) -> Command:
-    """Adds the options of training, and gives the command one `settings` for them all."""
-
-    @functools.wraps(command)
-    def with_settings(**given: Any) -> Any:
-        chosen = {f.name: given.pop(f.name) for f in fields(Settings) if f.name in given}
-        return command(settings=Settings(**chosen), **given)
-
-    return _training(with_settings)
 
 
 def scheduler(command: Command) -> Command:
@@ -200,20 +194,18 @@ def scheduler(command: Command) -> Command:
     return click.option("--scheduler", metavar="ADDRESS", help=help)(on_cluster)
 
 
-def writable(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
-    """The callback of an option that names a file to write."""
-    return None if value is None else CommandFiles.current().writes(value)
+def output(metavar: str, kind: click.ParamType = OUTPUT, help: str = "Where to write.") -> Decorator:
+    return click.option("-o", "--output", required=True, metavar=metavar, type=kind, help=help)
 
 
-def writable_folder(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
-    """The callback of an option that names a folder to write in."""
-    return None if value is None else CommandFiles.current().writes_in(value)
-
-
-def output(metavar: str) -> Decorator:
+def methods(default: str, help: str) -> Decorator:
     return click.option(
-        "-o", "--output", required=True, metavar=metavar, callback=writable, help="Where to write."
+        "--method", "methods", type=Several(METHOD), default=default, metavar="A,B", help=help
     )
+
+
+def dims(help: str) -> Decorator:
+    return click.option("--dims", type=Several(COUNT), default="", metavar="N,M", help=help)
 
 
 def load(data: str, layout: Layout, purpose: Purpose = "train") -> "Dataset":
@@ -225,6 +217,20 @@ def load(data: str, layout: Layout, purpose: Purpose = "train") -> "Dataset":
     for warning in dataset.warnings:
         note(warning)
     return dataset
+
+
+def verifier(dataset: "Dataset", model: str | None, features: str | None, aligner: str | None) -> "Verifier":
+    """The model that --model, --features and --aligner choose for a dataset, with a note of any doubt."""
+    from faceprior.faces.describing import fallback_note, fell_back
+    from faceprior.verification.scoring import feature_notes, verifier_for
+
+    with progress():
+        chosen = verifier_for(dataset, model, features, aligner)
+        for doubt in feature_notes(chosen, dataset):
+            note(doubt)
+    if model is None and dataset.features is None and fell_back(features, aligner):
+        note(fallback_note())
+    return chosen
 
 
 def load_with_features(

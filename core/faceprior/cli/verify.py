@@ -3,6 +3,7 @@
 import math
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,17 +24,7 @@ from faceprior.verification.verdict import BOUND, DISCLAIMER
     "--bound", type=options.Between(0, 100), default=BOUND, help="A smaller |log10 LR| is inconclusive."
 )
 @options.as_json
-def verify(
-    a: str,
-    b: str,
-    model: str | None,
-    features: str | None,
-    aligner: str | None,
-    face_a: int,
-    face_b: int,
-    bound: float,
-    as_json: bool,
-) -> None:
+def verify(a: str, b: str, face_a: int, face_b: int, as_json: bool, **choices: Any) -> None:
     """Say whether two photos show one person.
 
     A or B may be a folder of photos of one person, which are then weighed together.
@@ -42,9 +33,7 @@ def verify(
     from faceprior.verification.verify import verify as verdict_on
 
     with progress():
-        verdict = verdict_on(
-            a, b, model=model, features=features, aligner=aligner, faces=(face_a - 1, face_b - 1), bound=bound
-        )
+        verdict = verdict_on(a, b, faces=(face_a - 1, face_b - 1), **choices)
     if as_json:
         print_json(verdict.summary())
         return
@@ -68,27 +57,15 @@ def verify(
 @options.pipeline
 @options.output("OUT.csv")
 @options.scheduler
-def score(
-    data: str,
-    layout: Layout,
-    pairs_file: str,
-    model: str | None,
-    features: str | None,
-    aligner: str | None,
-    output: Path,
-) -> None:
+def score(data: str, layout: Layout, pairs_file: str, output: Path, **choices: Any) -> None:
     """Write the log10 likelihood ratio of each listed pair."""
     from faceprior.data.pairs import load_pairs
     from faceprior.data.tables import write_csv
-    from faceprior.faces.describing import fallback_note, fell_back
-    from faceprior.verification.scoring import feature_notes, people_known, score_pairs, verifier_for
+    from faceprior.verification.scoring import people_known, score_pairs
 
     pairs = load_pairs(pairs_file, options.load(data, layout, purpose="score"))
-    dataset = pairs.dataset
+    verifier = options.verifier(pairs.dataset, **choices)
     with progress():
-        verifier = verifier_for(dataset, model, features, aligner)
-        for doubt in feature_notes(verifier, dataset):
-            note(doubt)
         ratios = score_pairs(verifier, pairs).tolist()
     cells = ["" if math.isnan(ratio) else ratio for ratio in ratios]
     write_csv(output, ["a", "b", "log10_lr"], zip(pairs.a, pairs.b, cells, strict=True))
@@ -97,8 +74,6 @@ def score(
         row = cells.index("")
         gaps = f"{cells.count(''):,} of {len(cells):,}"
         note(f"Left {gaps} empty for want of an image or its face, first {pairs.a[row]} and {pairs.b[row]}.")
-    if model is None and dataset.features is None and fell_back(features, aligner):
-        note(fallback_note())
     if known := people_known(verifier, pairs):
         note(
             f"The model was trained on {known:,} of these people, by name, so these scores are no test of it."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from faceprior.base.arrays import Array
+from faceprior.data.audit.neighbours import centred_directions
 from faceprior.data.dataset import Dataset
 from faceprior.data.layout import Unclear, Unlabelled
 from faceprior.data.people.choosing import offer, readings
@@ -48,9 +49,7 @@ def likeness(dataset: Dataset, labels: Array) -> tuple[float, float, int]:
     same, once = people[:, None] == people, np.tri(len(rows), k=-1, dtype=bool)
     if (same & once).sum() < _ENOUGH_PAIRS or same.all():
         return 1, 1, 0
-    faces = dataset.described.vectors[rows].astype(np.float32)
-    faces -= faces.mean(axis=0)
-    faces /= np.maximum(np.linalg.norm(faces, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    faces = centred_directions(dataset.described.vectors[rows])
     cosines = faces @ faces.T
     mismatched = np.sort(cosines[~same & once])
     auc = np.searchsorted(mismatched, cosines[same & once]).mean() / len(mismatched)

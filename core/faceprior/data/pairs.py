@@ -38,8 +38,9 @@ def load_pairs(path: str | Path, dataset: Dataset) -> Pairs:
     """Read a list of pairs and find their images."""
     path = typed_path(path)
     finder = _Finder(dataset, path)
-    listed = read_pair_list(path, lambda name: finder.row_of(name) != ABSENT)
-    names = listed.a + listed.b
+    listed, sets = read_pair_list(path, lambda name: finder.row_of(name) != ABSENT)
+    a, b, answers = zip(*listed, strict=True)
+    names = a + b
     found = {}
     for done, name in enumerate(dict.fromkeys(names)):
         if done % 2000 == 0:
@@ -50,8 +51,8 @@ def load_pairs(path: str | Path, dataset: Dataset) -> Pairs:
     dataset = finder.dataset_with_others()
     paths = dataset.paths.tolist()
     shown = [name if isinstance(name, str) else _spelt(name, paths, found[name]) for name in names]
-    same = None if None in listed.same else np.array(listed.same)
-    return Pairs(shown[: len(listed.a)], shown[len(listed.a) :], rows[0], rows[1], same, listed.sets, dataset)
+    same = None if None in answers else np.array(answers)
+    return Pairs(shown[: len(a)], shown[len(a) :], rows[0], rows[1], same, sets, dataset)
 
 
 def _spelt(name: tuple[str, int], paths: list[str], row: int) -> str:

@@ -93,10 +93,8 @@ def readable(dataset: Dataset) -> Dataset:
     """The dataset with the photos that cannot be decoded marked, without looking for faces."""
     if dataset.features is not None:
         return dataset
-    reasons = {}
-    for row, reason in enumerate(
-        parallel_map(_fault_in, map(dataset.file, range(len(dataset))), threads=True)
-    ):
+    reasons, files = {}, map(dataset.file, range(len(dataset)))
+    for row, reason in enumerate(parallel_map(_fault_in, files, threads=True)):
         report("Reading photos", row, len(dataset))
         if reason:
             reasons[row] = reason

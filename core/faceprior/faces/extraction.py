@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import repeat
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -38,47 +37,26 @@ class Change(Protocol):
         """The changed crop. `rng` is seeded by the photo's content."""
 
 
-@dataclass(frozen=True, eq=False)
 class Extraction:
     """One row for each face that was asked for. A row whose face was not found is zero."""
 
-    features: Array  # (n, D) float32
-    mirrored: Array  # (n, D)
-    lengths: Array  # (n,) of a network's embedding before it became a unit vector; 1 for other features
-    found: Array  # (n,) bool
-    doubts: Array  # (n,) how many doubts there are about each face
-    photos: Array  # (n,) which of the files shows it
-    faces: Array  # (n,) which face of that photo it is, from 1 for the most prominent
-    faces_in_photo: Array  # (n,) how many that photo has
-    boxes: Array  # (n, 4), in the pixels that `read_photo` gives
-    landmarks: Array  # (n, 5, 2)
-    bounds: Array  # (n,) text: the box as `WhichFace` has it
-    digests: Array  # (n,) hashes of the files' content, empty where a file could not be read
-    reasons: dict[int, str] = field(default_factory=dict)  # why a row was not found
-
-    @classmethod
-    def blank(cls, photos: Array, faces: Array, size: int) -> Self:
+    def __init__(self, photos: Array, faces: Array, size: int) -> None:
         n = len(photos)
         _check_size(n, size)
-        features, mirrored = np.zeros((2, n, size), np.float32)
-        doubts, faces_in_photo = np.zeros((2, n), int)
-        return cls(
-            features=features,
-            mirrored=mirrored,
-            lengths=np.zeros(n, np.float32),
-            found=np.zeros(n, bool),
-            doubts=doubts,
-            photos=photos,
-            faces=faces,
-            faces_in_photo=faces_in_photo,
-            boxes=np.zeros((n, 4)),
-            landmarks=np.zeros((n, 5, 2)),
-            bounds=np.zeros(n, "U27"),
-            digests=np.zeros(n, "U32"),
-        )
+        self.photos = photos  # which of the files shows it
+        self.faces = faces  # which face of that photo it is, from 1 for the most prominent
+        self.faces_in_photo = np.zeros(n, int)  # how many that photo has
+        self.features, self.mirrored = np.zeros((2, n, size), np.float32)
+        self.lengths = np.zeros(n, np.float32)  # of an embedding before it became a unit vector; else 1
+        self.found = np.zeros(n, bool)
+        self.doubts = np.zeros(n, int)  # how many doubts there are about each face
+        self.boxes = np.zeros((n, 4))  # in the pixels that `read_photo` gives
+        self.landmarks = np.zeros((n, 5, 2))
+        self.bounds = np.zeros(n, "U27")  # the box as `WhichFace` has it
+        self.reasons: dict[int, str] = {}  # why a row was not found
 
-    def record(self, row: int, digest: str, entry: Entry) -> None:
-        self.digests[row], self.faces_in_photo[row] = digest, entry.faces_in_photo
+    def record(self, row: int, entry: Entry) -> None:
+        self.faces_in_photo[row] = entry.faces_in_photo
         if entry.reason:
             self.reasons[row] = entry.reason
         else:
@@ -102,7 +80,7 @@ def extract(
     """
     faces = np.ones(len(files), int) if faces is None else np.asarray(faces)
     which = list(map(WhichFace, faces.tolist(), repeat("") if bounds is None else bounds.tolist()))
-    result = Extraction.blank(np.arange(len(files)), faces, sum(pipeline.blocks))
+    result = Extraction(np.arange(len(files)), faces, sum(pipeline.blocks))
     rows = defaultdict(list)
     for row, file in enumerate(files):
         rows[Path(file)].append(row)
@@ -110,11 +88,11 @@ def extract(
         file: None if any(which[row].bounds for row in own) else faces[own].tolist()
         for file, own in rows.items()
     }
-    for file, digest, entries in _described(wanted, pipeline, change):
+    for file, entries in _described(wanted, pipeline, change):
         if wanted[file] is None:
             entries = [_picked(which[row], entries, pipeline) for row in rows[file]]
         for row, entry in zip(rows[file], entries, strict=True):
-            result.record(row, digest, entry)
+            result.record(row, entry)
     return result
 
 
@@ -138,16 +116,15 @@ def extract_all(files: Sequence[Path], pipeline: Pipeline) -> Extraction:
     """Describe every face of each file, in the files' order. A file with none gets one row, with a reason."""
     size, count, known = sum(pipeline.blocks), len(files), {}
     _check_size(count, size)
-    for file, digest, entries in _described(dict.fromkeys(map(Path, files)), pipeline, None):
-        known[file] = digest, entries
+    for file, entries in _described(dict.fromkeys(map(Path, files)), pipeline, None):
+        known[file] = entries
         count += len(entries) - 1
         _check_size(count, size)
-    rows = [(n, face) for n, file in enumerate(files) for face in _numbers(len(known[Path(file)][1]))]
+    rows = [(n, face) for n, file in enumerate(files) for face in _numbers(len(known[Path(file)]))]
     photos, faces = np.array(rows, int).reshape(-1, 2).T
-    result = Extraction.blank(photos, faces, size)
+    result = Extraction(photos, faces, size)
     for row, (photo, face) in enumerate(rows):
-        digest, entries = known[Path(files[photo])]
-        result.record(row, digest, entries[face - 1])
+        result.record(row, known[Path(files[photo])][face - 1])
     return result
 
 
@@ -157,27 +134,27 @@ def _check_size(count: int, size: int) -> None:
 
 def _described(
     wanted: Mapping[Path, _Wanted], pipeline: Pipeline, change: Change | None
-) -> Iterator[tuple[Path, str, list[Entry]]]:
-    """Each file with its digest and its wanted faces: first those in the cache, then the others."""
+) -> Iterator[tuple[Path, list[Entry]]]:
+    """Each file with its wanted faces: first those in the cache, then the others."""
     cache = Cache(f"{pipeline.version}; {change.name}" if change else pipeline.version)
     missing = []
-    for done, (file, content) in enumerate(map(_with_content, wanted)):
-        digest = digest_of(content) if isinstance(content, bytes) else ""
-        if digest and (entries := _cached(cache, digest, wanted[file])):
-            yield file, digest, entries
+    for done, file in enumerate(wanted):
+        content = _content(file)
+        if isinstance(content, bytes) and (entries := _cached(cache, digest_of(content), wanted[file])):
+            yield file, entries
         else:
             missing.append(file)
         if done % 16 == 0:
             report("Reading photos", done, len(wanted))
     if not missing:
         return
-    items = ((content, wanted[file]) for file, content in map(_with_content, missing))
+    items = ((_content(file), wanted[file]) for file in missing)
     with closing(parallel_map(partial(_describe, pipeline, change), items, threads=True)) as work:
         for done, (file, (digest, entries)) in enumerate(zip(missing, work, strict=True), start=1):
             if digest:
                 for face, entry in zip(wanted[file] or _numbers(len(entries)), entries, strict=True):
                     cache.put(digest, face, entry)
-            yield file, digest, entries
+            yield file, entries
             report("Describing faces", done, len(missing))
 
 
@@ -186,12 +163,12 @@ def _numbers(count: int) -> range:
     return range(1, max(count, 1) + 1)
 
 
-def _with_content(file: Path) -> tuple[Path, bytes | str]:
+def _content(file: Path) -> bytes | str:
     """The file's bytes, or why they cannot be read."""
     try:
-        return file, read_content(file)
+        return read_content(file)
     except InputError as error:
-        return file, str(error)
+        return str(error)
 
 
 def _cached(cache: Cache, digest: str, faces: _Wanted) -> list[Entry] | None:

@@ -5,8 +5,6 @@ and expression are shared by its three views, and the scarf's height is private 
 aligned first, so that the sample needs no detector.
 """
 
-import csv
-import io
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,15 +17,14 @@ from faceprior.base.errors import InputError
 from faceprior.base.files import cache_folder
 from faceprior.base.steps import report
 from faceprior.base.workers import parallel_map
+from faceprior.data.tables import write_csv
 from faceprior.faces.alignment import Frame, move, similarity
 from faceprior.faces.occluders import with_scarf, with_sunglasses
 from faceprior.study.settings import Settings
 from faceprior_resources import ROOT, SAMPLE
 
 LANDMARKS = ROOT / "orl_landmarks.npy"  # (400, 5, 2), in the order of `orl_photos`
-SAMPLE_SETTINGS = Settings(
-    features="lbp", aligner="none", condition="view", n_components=3
-)  # one for each view
+SAMPLE_SETTINGS = Settings(features="lbp", aligner="none", condition="view", n_components=3)  # one a view
 SAMPLE_NOTE = "The sample is ORL in three views. The sunglasses and scarves are drawn."
 _VERSION = 2  # raise it with any change to the drawing
 _SIZE = 92, 112  # of an ORL photo
@@ -67,17 +64,9 @@ def _draw(folder: Path, drafts: Path) -> None:
     frame = Frame(*_SIZE, faces.mean(axis=0))
     neck = 1.1 * frame.template - 0.1 * frame.template.mean(axis=0)  # the scarf does not turn with the head
 
-    def put(name: str, content: bytes) -> None:
-        draft = drafts / name.replace("/", "-")
-        draft.write_bytes(content)
-        draft.replace(folder / name)
-
     def draw(number: int) -> list[list[str]]:
-        file, height, aligning = (
-            photos[number],
-            heights.flat[number],
-            similarity(faces[number], frame.template),
-        )
+        file, height = photos[number], heights.flat[number]
+        aligning = similarity(faces[number], frame.template)
         person, photo, turn = file.parent.name, file.stem, _turn(faces[number])
         pixels = frame.warp(np.asarray(cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR)), aligning)
         views = [
@@ -86,7 +75,8 @@ def _draw(folder: Path, drafts: Path) -> None:
             ("scarf", with_scarf(pixels, neck, height), f"{height:.2f}"),
         ]
         for view, drawn, _ in views:
-            put(f"{person}/{photo}_{view}.png", _png(drawn))
+            (draft := drafts / str(number)).write_bytes(_png(drawn))
+            draft.replace(folder / person / f"{photo}_{view}.png")
         return [[f"{person}/{photo}_{v}.png", person, v, f"photo {photo}", turn, h] for v, _, h in views]
 
     for person in {file.parent.name for file in photos}:
@@ -95,9 +85,8 @@ def _draw(folder: Path, drafts: Path) -> None:
         for done, lines in enumerate(drawn):
             report("Drawing the sample", done, len(photos))
             rows += lines
-    table = io.StringIO()
-    csv.writer(table).writerows([["path", "identity", "view", "photo", "turn", "scarf height"], *rows])
-    put("labels.csv", table.getvalue().encode())
+    write_csv(drafts / "labels", ["path", "identity", "view", "photo", "turn", "scarf height"], rows)
+    (drafts / "labels").replace(folder / "labels.csv")
 
 
 def _png(pixels: Array) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from faceprior.base.arrays import Array
@@ -39,10 +40,8 @@ def duplicates(dataset: Dataset, photo: Callable[[int], Array | None] = lambda r
     for done, at in enumerate(candidates):
         report("Comparing photos", done, len(candidates))
         a, b = near.rows[[at, partner[at]]]
-        if dataset.paths[a] == dataset.paths[b] and dataset.key(a) != dataset.key(
-            b
-        ):  # two faces of one photo
-            continue
+        if dataset.paths[a] == dataset.paths[b] and dataset.key(a) != dataset.key(b):
+            continue  # two faces of one photo
         if (
             distance[at] <= max(ROUNDING, COPY_DISTANCE * usual)
             or difference(grey(a), grey(b)) <= COPY_DIFFERENCE
@@ -63,8 +62,6 @@ def difference(a: Array | None, b: Array | None) -> float:
     Resizing and compression change every part a little. Another shot changes some part, such as the mouth,
     a lot.
     """
-    import cv2
-
     if a is None or b is None:
         return 1
     side = max(32, min(_SIDE, *a.shape, *b.shape))
@@ -90,22 +87,13 @@ def difference(a: Array | None, b: Array | None) -> float:
 
 def _warp(a: Array, b: Array, sides: tuple[int, ...]) -> Array | None:
     """The affine map that lays `b` on `a` (Evangelidis and Psarakis 2008), found from coarse to fine."""
-    import cv2
-
     warp: Array = np.eye(2, 3, dtype=np.float32)
     criteria = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-4
     for side in sides:
         warp[:, 2] *= side / len(a)
+        x, y, mask = _resized(a, side), _resized(b, side), np.ones((side, side), np.uint8)
         try:
-            fit, warp = cv2.findTransformECC(
-                _resized(a, side),
-                _resized(b, side),
-                warp,
-                cv2.MOTION_AFFINE,
-                criteria,
-                np.ones((side, side), np.uint8),
-                3,
-            )
+            fit, warp = cv2.findTransformECC(x, y, warp, cv2.MOTION_AFFINE, criteria, mask, 3)
         except cv2.error:  # it did not converge
             return None
         warp[:, 2] = warp[:, 2] * len(a) / side
@@ -119,6 +107,4 @@ def _grey(pixels: Array) -> Array:
 
 
 def _resized(grey: Array, side: int) -> Array:
-    import cv2
-
     return cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)

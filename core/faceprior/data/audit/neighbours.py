@@ -58,6 +58,9 @@ def _directions(features: Array, rows: Array) -> Array:
     for part in np.array_split(rows, len(rows) // 1000 + 1):
         report("Comparing images")
         parts.append(features[part] if projection is None else features[part] @ projection)
-    faces = np.concatenate(parts)
-    faces -= faces.sum(axis=0) / max(len(faces), 1)
+    return centred_directions(np.concatenate(parts))
+
+
+def centred_directions(faces: Array) -> Array:
+    faces = faces - faces.sum(axis=0) / max(len(faces), 1)
     return faces / np.maximum(np.linalg.norm(faces, axis=1, keepdims=True), np.finfo(np.float32).tiny)

@@ -42,15 +42,11 @@ def suspects_among(dataset: Dataset, near: Nearest) -> list[Suspect]:
     stranger = odd & (own > usual + _STRANGE * (np.median(other) - usual)) & ~odd[near.own]
     suspects = np.flatnonzero(misfiled | stranger)
     margins = own[suspects] / np.maximum(other[suspects], ROUNDING)
+    resembles = misfiled & (other < np.median(other))
+    looks_like = np.where(resembles, dataset.identities[rows[near.other]], "")
     return [
         Suspect(
-            int(rows[i]),
-            str(dataset.identities[rows[near.other[i]]])
-            if misfiled[i] and other[i] < np.median(other)
-            else "",
-            float(margin),
-            int(rows[near.own[i]]),
-            int(rows[near.other[i]]),
+            int(rows[i]), str(looks_like[i]), float(margin), int(rows[near.own[i]]), int(rows[near.other[i]])
         )
         for margin, i in sorted(zip(margins, suspects, strict=True), reverse=True)
     ]

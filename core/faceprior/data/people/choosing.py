@@ -28,11 +28,8 @@ def name_people(rows: Dataset, layout: Layout, purpose: Purpose = "train") -> Da
             )
         added = {name: np.array(values, dtype=str) for name, values in fields.items()}
         rows = replace(rows, conditions=added | {n: c for n, c in rows.conditions.items() if n not in added})
-        layout = (
-            replace(layout, identity=find_name(fields, IDENTITY) or None)
-            if layout.identity is None
-            else layout
-        )
+        if layout.identity is None:
+            layout = replace(layout, identity=find_name(fields, IDENTITY) or None)
     try:
         if layout.identity != "":
             chosen = _stated(rows, layout.identity) if layout.identity else _likeliest(rows, purpose)

@@ -26,13 +26,11 @@ def fields_in(paths: Sequence[str], pattern: str) -> dict[str, list[str]]:
     depth = sorted(map(len, stems))[len(stems) // 2]
     # Folders may be left out above the pattern. With a slash in it, they may be left out below it too.
     spare = max(depth - len(levels), 0) if len(levels) > 1 else 0
-    readings = {}
+    levels, readings = [level or "*" for level in levels], {}
     for below in range(spare + 1):
-        columns = _matched(stems, [level or "*" for level in levels], below)
-        readings[below] = dict(zip(names, columns, strict=True))
-    people = [
-        Reading(str(below), fields.get("identity", fields[names[0]])) for below, fields in readings.items()
-    ]
+        whole = "/".join(["*"] * (spare - below) + levels + ["*"] * below)
+        readings[whole] = dict(zip(names, _matched(stems, levels, below), strict=True))
+    people = [Reading(whole, fields.get("identity", fields[names[0]])) for whole, fields in readings.items()]
     fitting = [each for each in people if each.names_most] or [each for each in people if each.people]
     fitting = distinct([each for each in fitting if each.people > 1] or fitting)
     if not fitting:
@@ -42,17 +40,9 @@ def fields_in(paths: Sequence[str], pattern: str) -> dict[str, list[str]]:
             f'which --pattern "{pattern_for(example, range(1))}" would fit.'
         )
     if len(fitting) > 1:
-        whole = [
-            "/".join(
-                ["*"] * (spare - int(each.name)) + [level or "*" for level in levels] + ["*"] * int(each.name)
-            )
-            for each in fitting
-        ]
-        options = " or ".join(
-            str(Reading(text, each.values)) for text, each in zip(whole, fitting, strict=True)
-        )
-        raise Unclear(f'The pattern could mean {options}. Give every level, as in --pattern "{whole[-1]}".')
-    return readings[int(fitting[0].name)]
+        options, example = " or ".join(map(str, fitting)), fitting[-1].name
+        raise Unclear(f'The pattern could mean {options}. Give every level, as in --pattern "{example}".')
+    return readings[fitting[0].name]
 
 
 def words_in(path: str) -> list[re.Match[str]]:

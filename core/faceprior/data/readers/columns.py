@@ -45,9 +45,7 @@ def roles_of(table: Table, layout: Layout) -> Roles:
     header = table.header
     if repeated := [name for name, count in Counter(filter(None, header)).items() if count > 1]:
         raise InputError(f"{table.path} has two columns named '{repeated[0]}'. Rename one.")
-    numbers = {
-        at: values for at, cells in enumerate(table.sample) if (values := numbers_in(cells)) is not None
-    }
+    numbers = numbers_by_column(table)
     filled = [at for at, cells in enumerate(table.sample) if any(map(str.strip, cells))]
     not_lists = {*numbers, table.find([BOUNDS])}
     lists = [at for at in filled if at not in not_lists and are_lists(table.sample[at])]
@@ -90,6 +88,10 @@ def roles_of(table: Table, layout: Layout) -> Roles:
     if dropped := [at for at in index if at not in features and features]:
         warnings.append(f"Left out as an index of the rows: {spelt(table, dropped)}.")
     return Roles(path, face, features, labels, warnings)
+
+
+def numbers_by_column(table: Table) -> dict[int, Array]:
+    return {at: values for at, cells in enumerate(table.sample) if (values := numbers_in(cells)) is not None}
 
 
 def spelt(table: Table, columns: Sequence[int]) -> str:
@@ -270,13 +272,7 @@ def _stated(table: Table, typed: str, others: set[int | None]) -> list[int]:
         else:
             found = []
         if not found:
-            numeric = [
-                at
-                for at, cells in enumerate(table.sample)
-                if at not in others and numbers_in(cells) is not None
-            ]
-            raise table.lacks(
-                f"column '{item}'", f'Name some of them, as in --columns "{spelt(table, numeric)}".'
-            )
+            numeric = spelt(table, list(numbers_by_column(table).keys() - others))
+            raise table.lacks(f"column '{item}'", f'Name some of them, as in --columns "{numeric}".')
         columns += found
     return list(dict.fromkeys(columns))

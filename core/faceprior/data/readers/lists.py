@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,7 @@ from faceprior.data.dataset import Dataset, Skipped
 from faceprior.data.limits import MAX_FILES
 from faceprior.data.people.reading import some
 from faceprior.data.photos import list_files, why_no_photo
-from faceprior.data.readers.cells import numbers_in
-from faceprior.data.readers.columns import Roles, spelt
+from faceprior.data.readers.columns import Roles, numbers_by_column, spelt
 from faceprior.data.readers.paths import AMBIGUOUS, PathIndex, is_file, photo_folder
 from faceprior.data.readers.vectors import face_numbers, pop_bounds
 from faceprior.data.tables import Table, label_texts, text
@@ -44,12 +44,10 @@ def read_photo_list(table: Table, roles: Roles, source: Path) -> Dataset:
     """The photos that a table lists. Those beside a labels.csv that it leaves out are skipped."""
     if roles.path is None:
         raise table.lacks("column of photos, and no features", "Name the column of photos 'path'.")
-    lines, rows = [], []
-    for line, cells in table.rows():
-        lines.append(line)
-        rows.append(cells)
-        if len(rows) > MAX_FILES:
-            raise InputError(f"{table.path} has more than {MAX_FILES:,} rows. Split it.")
+    numbered = list(islice(table.rows(), MAX_FILES + 1))
+    if len(numbered) > MAX_FILES:
+        raise InputError(f"{table.path} has more than {MAX_FILES:,} rows. Split it.")
+    lines, rows = [line for line, _ in numbered], [cells for _, cells in numbered]
     faces = None
     if roles.face is not None:
         numbers = label_texts([cells[roles.face] for cells in rows])
@@ -122,7 +120,7 @@ def _find_photos(table: Table, typed: list[str]) -> tuple[Path, list[str], list[
                 f"The paths in {table.path}, such as {example}, each fit several files under {folder}. "
                 "Copy it into the folder of the photos that you mean."
             )
-        numeric = [at for at, cells in enumerate(table.sample) if numbers_in(cells) is not None]
+        numeric = list(numbers_by_column(table))
         other = f', or if it holds features, give --columns "{spelt(table, numeric)}"' * (len(numeric) > 1)
         raise InputError(
             f"None of the photos in {table.path} can be used ({example}: {problems[typed.index(example)]}). "

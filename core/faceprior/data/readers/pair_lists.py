@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -38,16 +37,8 @@ Name = str | tuple[str, int]  # a path, or a person and the number of their phot
 Listed = tuple[Name, Name, bool | None]
 
 
-@dataclass(frozen=True)
-class PairList:
-    a: list[Name]
-    b: list[Name]
-    same: list[bool | None]
-    sets: int
-
-
-def read_pair_list(path: Path, is_image: Callable[[Name], bool]) -> PairList:
-    """`is_image` says whether a name fits the dataset, which tells the columns of a table apart."""
+def read_pair_list(path: Path, is_image: Callable[[Name], bool]) -> tuple[list[Listed], int]:
+    """The pairs, and how many sets they form. `is_image` tells the columns of a table apart."""
     lines = list(islice((line for _, line in _lines(path)), 4))
     top = _LFW_TOP.fullmatch(lines[0]) if lines else None
     body = [_LFW_PAIR.fullmatch(line) for line in lines[bool(top) :]]
@@ -67,7 +58,7 @@ def read_pair_list(path: Path, is_image: Callable[[Name], bool]) -> PairList:
     listed = list(islice(pairs, MAX_PAIRS + 1))
     if not 0 < len(listed) <= MAX_PAIRS:
         raise InputError(f"{path} must list from 1 to {MAX_PAIRS:,} pairs. Add pairs, or split it.")
-    return PairList([p[0] for p in listed], [p[1] for p in listed], [p[2] for p in listed], sets)
+    return listed, sets
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """Faces from OpenCV's Haar cascades, checked and given landmarks by FacePrior's own model."""
 
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
 
 import cv2
@@ -9,11 +9,11 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.faces.alignment import MEAN_SHAPE, Frame, grey, move, similarity
 from faceprior.faces.finding.landmarks import shipped_model
-from faceprior.faces.finding.object_pool import ObjectPool
 from faceprior.faces.finding.search import BOX_CENTRE, BOX_SIZE, Sighting, View
 
 _CLOSE_UP = Frame.centred(176, 176, eye_distance=42, eye_row=70)
 _RESTARTS = np.array([[0, 0], [-14, 0], [14, 0]])  # a turned face lies to one side of its box
+_idle: dict[str, list[cv2.CascadeClassifier]] = defaultdict(list)
 
 
 def _load(name: str) -> cv2.CascadeClassifier:
@@ -25,25 +25,27 @@ def _load(name: str) -> cv2.CascadeClassifier:
     return cascade
 
 
-_frontal = ObjectPool(partial(_load, "frontalface_alt2"))
-_profile = ObjectPool(partial(_load, "profileface"))
-
-
 def frontal_boxes(image: Array) -> Array:
     """Squares (n, 4) round what may be frontal faces in a grey image."""
-    return _boxes(_frontal, image)
+    return _boxes("frontalface_alt2", image)
 
 
 def _turned_boxes(image: Array) -> Array:
     """The profile cascade knows one side only, so it also sees the mirror image."""
-    other_side = _boxes(_profile, cv2.flip(image, 1))
+    other_side = _boxes("profileface", cv2.flip(image, 1))
     other_side[:, 0] = image.shape[1] - other_side[:, 0] - other_side[:, 2]
-    return np.r_[_boxes(_profile, image), other_side]
+    return np.r_[_boxes("profileface", image), other_side]
 
 
-def _boxes(cascades: ObjectPool[cv2.CascadeClassifier], image: Array) -> Array:
-    with cascades.borrow() as cascade:
-        return np.reshape(cascade.detectMultiScale(image, scaleFactor=1.15, minNeighbors=1), (-1, 4))
+def _boxes(name: str, image: Array) -> Array:
+    """A cascade keeps state while it runs, so each serves one thread at a time."""
+    try:
+        cascade = _idle[name].pop()
+    except IndexError:
+        cascade = _load(name)
+    boxes = cascade.detectMultiScale(image, scaleFactor=1.15, minNeighbors=1)
+    _idle[name].append(cascade)
+    return np.reshape(boxes, (-1, 4))
 
 
 class Cascade:

@@ -95,10 +95,16 @@ class YuNet:
         transform *= _FACE_HEIGHT / guess.size.max() / scale_of(transform)
         transform[:, 2] += _MIDDLE - move(guess.centre, transform)
         close_up = _CLOSE_UP.warp(pixels, transform)
-        seen = [self._central(close_up), _mirrored(self._central(cv2.flip(close_up, 1)))]
-        if seen[0] is None or seen[1] is None:
+        direct, flipped = self._central(close_up), self._central(cv2.flip(close_up, 1))
+        if direct is None or flipped is None:
             return None
-        return _mean(seen[0], seen[1]).moved(cv2.invertAffineTransform(transform))
+        flipped = flipped.moved(np.array([[-1, 0, 2 * _MIDDLE], [0, 1, 0]]))
+        return Sighting(
+            (direct.landmarks + flipped.landmarks[MIRROR_ORDER]) / 2,
+            (direct.centre + flipped.centre) / 2,
+            (direct.size + flipped.size) / 2,
+            (direct.score + flipped.score) / 2,
+        ).moved(cv2.invertAffineTransform(transform))
 
     def _central(self, close_up: Array) -> Sighting | None:
         central = (face for face in self.guess(close_up) if abs(face.centre - _MIDDLE).max() < 24)
@@ -116,19 +122,3 @@ def _cells(height: int, width: int) -> Array:
     """The x, y and side (n, 3) of each cell of the network's three maps."""
     grids = (np.mgrid[side : side + 1, :height:side, :width:side][::-1] for side in _STRIDES)
     return np.vstack([grid.reshape(3, -1).T for grid in grids], dtype=float)
-
-
-def _mirrored(face: Sighting | None) -> Sighting | None:
-    if face is None:
-        return None
-    face = face.moved(np.array([[-1, 0, 2 * _MIDDLE], [0, 1, 0]]))
-    return Sighting(face.landmarks[MIRROR_ORDER], face.centre, face.size, face.score)
-
-
-def _mean(a: Sighting, b: Sighting) -> Sighting:
-    return Sighting(
-        (a.landmarks + b.landmarks) / 2,
-        (a.centre + b.centre) / 2,
-        (a.size + b.size) / 2,
-        (a.score + b.score) / 2,
-    )

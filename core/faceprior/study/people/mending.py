@@ -19,7 +19,8 @@ def surviving_name(dataset: Dataset, people: list[str]) -> str:
 
 
 def merge(dataset: Dataset, people: list[str]) -> Edit:
-    return edits.merge(dataset, people, surviving_name(dataset, people))
+    rows = np.flatnonzero(np.isin(dataset.identities, people))
+    return edits.assign(dataset, rows, surviving_name(dataset, people), "Merge")
 
 
 def move(dataset: Dataset, rows: ArrayLike, person: str) -> Edit:
@@ -37,7 +38,8 @@ def move(dataset: Dataset, rows: ArrayLike, person: str) -> Edit:
 
 def split(dataset: Dataset, rows: ArrayLike, name: str | None = None) -> Edit:
     """Make the faces a person of their own."""
-    return _parting(dataset, edits.split(dataset, rows, name or fresh_names(dataset.identities, 1)[0]))
+    name = edits.spelled(dataset, name or fresh_names(dataset.identities, 1)[0])
+    return _parting(dataset, edits.assign(dataset, rows, name, "Split"))
 
 
 def _parting(dataset: Dataset, edit: Edit) -> Edit:

@@ -21,7 +21,7 @@ from faceprior.data.layout import Layout
 from faceprior.data.loading import is_dataset_file, load_dataset
 from faceprior.study.tracking import rereading
 from faceprior.study.tracking.edits import NOBODY, Edit, Labels, RowPair, other_faces
-from faceprior.study.tracking.rereading import GONE, Reading
+from faceprior.study.tracking.rereading import GONE, Snapshot
 
 _log = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ class TrackedData:
     @property
     def present(self) -> Array:
         """(n,) False for the rows that the source no longer has."""
-        return self._reading.present
+        return self._snapshot.present
 
     @property
     def named(self) -> Array:
@@ -108,7 +108,7 @@ class TrackedData:
     @property
     def has_own_labels(self) -> bool:
         """Whether its labels are other than its source's, through grouping or edits."""
-        data, read = self.dataset, self._reading.dataset
+        data, read = self.dataset, self._snapshot.dataset
         if data.layout.identity == "":
             return data.labelled
         return bool(((data.identities != read.identities) | other_faces(data, read)).any())
@@ -120,7 +120,7 @@ class TrackedData:
 
     def reread(self, path: str | Path, keep_rows: bool) -> Self:
         """With the data that is now at `path`. The edits stay, and so do features that still hold."""
-        own, old = self.dataset, self._reading
+        own, old = self.dataset, self._snapshot
         if own.features and self._stamps and str(path) == own.source and self._stamps == _stamps(own):
             return self if self.digests is not None else replace(self, digests=row_digests(own, photos=False))
         fresh = _loose(Path(path), own.paths.tolist()) if self.picked else load_dataset(path, own.layout)
@@ -128,7 +128,7 @@ class TrackedData:
             raise not_its_data(path)
         read, gone = rereading.in_rows_of(old.dataset, fresh)
         digests = np.where(gone, GONE, row_digests(read, self.has_photos))
-        if changes := rereading.changes(old, Reading(read, digests), self.has_photos):
+        if changes := rereading.changes(old, Snapshot(read, digests), self.has_photos):
             _log.warning("%s has changed: %s.", fresh.name, "; ".join(changes))
         if changes and not (keep_rows or self.as_read or own.layout.identity == ""):
             read, digests = fresh, row_digests(fresh, self.has_photos)
@@ -144,8 +144,8 @@ class TrackedData:
         )
 
     @property
-    def _reading(self) -> Reading:
-        return Reading(self.as_read.on(self.dataset) if self.as_read else self.dataset, self.digests)
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self.as_read.on(self.dataset) if self.as_read else self.dataset, self.digests)
 
 
 def is_part_of(file: Path, data: Dataset) -> bool:

@@ -5,7 +5,6 @@ Each function gives an `Edit`, for `Study.edited` or the window's `Workbench.edi
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Self
 
 import numpy as np
@@ -98,24 +97,9 @@ def assign(dataset: Dataset, rows: ArrayLike, identities: ArrayLike, title: str)
 
 def rename(dataset: Dataset, person: str, name: str) -> Edit:
     """A name that somebody else has, in whatever case, merges the two."""
-    return assign(dataset, _rows_of(dataset, [person]), _spelled(dataset, name, but=person), "Rename")
-
-
-def merge(dataset: Dataset, people: Iterable[str], into: str) -> Edit:
-    return assign(dataset, _rows_of(dataset, people), into, "Merge")
-
-
-def move(dataset: Dataset, rows: ArrayLike, person: str) -> Edit:
-    return assign(dataset, rows, person, "Move")
-
-
-def split(dataset: Dataset, rows: ArrayLike, name: str | None = None) -> Edit:
-    """Make the rows a person of their own, called "Person N" unless they are given a name."""
-    if name is not None:
-        return assign(dataset, rows, _spelled(dataset, name), "Split")
-    taken = {person.casefold() for person in set(dataset.identities.tolist())}
-    number = next(number for number in count(1) if f"person {number}" not in taken)
-    return assign(dataset, rows, f"Person {number}", "Split")
+    return assign(
+        dataset, np.flatnonzero(dataset.identities == person), spelled(dataset, name, but=person), "Rename"
+    )
 
 
 def set_aside(dataset: Dataset, rows: ArrayLike) -> Edit:
@@ -149,11 +133,7 @@ def choose_face(dataset: Dataset, row: int, face: int, found: Sequence[str] = ()
     return Edit("Choose face", np.array(rows), dataset.identities[rows], np.array(faces), np.array(bounds))
 
 
-def _rows_of(dataset: Dataset, people: Iterable[str]) -> Array:
-    return np.flatnonzero(np.isin(dataset.identities, list(people)))
-
-
-def _spelled(dataset: Dataset, name: str, but: str = NOBODY) -> str:
+def spelled(dataset: Dataset, name: str, but: str = NOBODY) -> str:
     """A typed name without stray spaces, as the dataset spells it where it has it."""
     if not (name := " ".join(name.split())):
         raise InputError("A name cannot be empty. Type one, or set the faces aside.")

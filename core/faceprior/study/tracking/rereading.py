@@ -1,7 +1,9 @@
 """Reading a study's dataset again: what has changed, with each face kept in its row."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 
@@ -13,7 +15,7 @@ GONE = ""  # the digest of a row that the source no longer has
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Snapshot:
     """A dataset with the labels that its source gave, and the digest of each row's photo or features."""
 
     dataset: Dataset
@@ -64,26 +66,26 @@ def with_edits(fresh: Dataset, as_read: Dataset, edited: Dataset) -> Dataset:
     ).on(fresh)
 
 
-def changes(old: Reading, new: Reading, photos: bool) -> tuple[str, ...]:
+def changes(old: Snapshot, new: Snapshot, photos: bool) -> tuple[str, ...]:
     """Phrases such as "1 label changed (s01/01.png)". `new` has the rows of `old`, and perhaps more."""
-    before, after, count = old.dataset, new.dataset, len(old.dataset)
-    was_there = np.pad(old.present, (0, len(after) - count))
-    both = (was_there & new.present)[:count]
+    before, after, n = old.dataset, new.dataset, len(old.dataset)
+    was_there = np.pad(old.present, (0, len(after) - n))
+    both = (was_there & new.present)[:n]
     item = "photo" if photos else "row"
     found = {
         f"{item}{{s}} added": new.present & ~was_there,
         f"{item}{{s}} removed": was_there & ~new.present,
-        "label{s} changed": both & (before.identities != after.identities[:count]),
-        "face{s} moved": both & (before.face_bounds != after.face_bounds[:count]),
+        "label{s} changed": both & (before.identities != after.identities[:n]),
+        "face{s} moved": both & (before.face_bounds != after.face_bounds[:n]),
     }
     if old.digests is not None and new.digests is not None:
         content = "photo{s} changed" if photos else "row{s} with other features"
-        found[content] = both & (old.digests != new.digests[:count])
+        found[content] = both & (old.digests != new.digests[:n])
     phrases = [_counted(what, after.keys[np.flatnonzero(rows)]) for what, rows in found.items() if rows.any()]
     for name in before.conditions | after.conditions:
         if (name in before.conditions) != (name in after.conditions):
             phrases.append(f"the column {name} {'added' if name in after.conditions else 'removed'}")
-        elif len(rows := np.flatnonzero(both & (before.conditions[name] != after.conditions[name][:count]))):
+        elif len(rows := np.flatnonzero(both & (before.conditions[name] != after.conditions[name][:n]))):
             phrases.append(f"{name} of {_counted(item + '{s} changed', after.keys[rows])}")
     return tuple(phrases)
 
@@ -97,12 +99,8 @@ def _places(old: Array, new: Array, shared: bool = False) -> Array:
     """Where each of `old` is in `new`, or -1. Names that repeat are matched in order, unless `shared`."""
 
     def numbered(names: Array) -> list[tuple[str, int]]:
-        seen: Counter[str] = Counter()
-        result = []
-        for name in names.tolist():
-            result.append((name, 0 if shared else seen[name]))
-            seen[name] += 1
-        return result
+        turns: dict[str, Iterator[int]] = defaultdict(count)
+        return [(name, 0 if shared else next(turns[name])) for name in names.tolist()]
 
     if np.array_equal(old, new):
         return np.arange(len(old))
