@@ -25,6 +25,11 @@ def test_held_out_people_are_not_trained_on(study):
     assert set(only.verifiers["jb"].people) == set(study.dataset.identities) - set(tested)
 
 
+def test_a_method_that_cannot_be_trained_is_named(study):
+    with pytest.raises(InputError, match=r"^llr: This method"):
+        run(study.trained(replace(SETTINGS, methods=("cosine", "llr"))))
+
+
 def test_only_what_a_change_touches_is_trained_again(study):
     changed = replace(SETTINGS, dim=5)
     old, new = run(study.trained(changed)).runs

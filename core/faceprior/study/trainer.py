@@ -59,6 +59,7 @@ class Trainer:
 
     def _fitted(self, method: str, data: Dataset, run: Run) -> tuple[Verifier, Evaluation]:
         from faceprior.evaluation.protocols import assess  # scikit-learn is slow to import
+        from faceprior.evaluation.protocols.fitting import naming
 
         settings, key = run.settings, (run.settings.for_data, run.content, data.described.version)
         condition = settings.condition or None
@@ -67,7 +68,8 @@ class Trainer:
             calibrator = Calibrator(data, run.train_rows, [run.test_rows], settings.seed)
             self._last[key] = training_set(data, run.train_rows, condition), calibrator
         training, calibrator = self._last[key]
-        model = create_model(method, data, settings).fit_on(training)
+        with naming(method):
+            model = create_model(method, data, settings).fit_on(training)
         evaluation = steps.run(
             assess({method: model}, data, run.test_rows, condition=condition, seed=settings.seed)
         )
