@@ -137,3 +137,11 @@ def test_awkward_images_give_finite_scores(model, case):
 def test_features_that_are_not_such_images_get_one_line(shape, message):
     with pytest.raises(InputError, match=message):
         ElasticMatching().fit(*turned(4)[:2], image_shape=shape)
+
+
+@pytest.mark.parametrize("count", [10, 30])
+def test_one_patch_is_ridge_regression_with_few_faces_or_many(count):
+    seen, frontal = np.random.default_rng(0).normal(size=(2, count, 16))
+    expected = np.linalg.solve(seen.T @ seen + count * 0.1 * np.eye(16), seen.T @ frontal)
+    found = frontal_map(seen.reshape(-1, 4, 4), frontal.reshape(-1, 4, 4), 4, 0.1, np.eye(16))
+    np.testing.assert_allclose(found, expected, atol=1e-10)

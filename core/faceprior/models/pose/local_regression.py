@@ -120,9 +120,19 @@ def frontal_map(seen: Array, frontal: Array, side: int, ridge: float, axes: Arra
         source, target = places[rows, best].ravel(), places[rows, left : left + side].ravel()
         X = seen[:, rows, best[0] : best[0] + side].reshape(count, side * side)
         Y = frontal[:, rows, left : left + side].reshape(count, side * side)
-        scatter = (X.T @ X).astype(float) + max(count, 1) * ridge * np.eye(side * side)
-        result[source] += cho_solve(cho_factor(scatter), X.T @ Y @ shares[target])
+        result[source] += _ridge(X, Y @ shares[target], max(count, 1) * ridge)
     return result
+
+
+def _ridge(X: Array, Y: Array, penalty: float) -> Array:
+    """(XᵀX + penalty·I)⁻¹XᵀY, which equals Xᵀ(XXᵀ + penalty·I)⁻¹Y: whichever has the smaller inverse."""
+
+    def solved(gram: Array, right: Array) -> Array:
+        return cho_solve(cho_factor(gram + penalty * np.eye(len(gram))), right)
+
+    if 0 < len(X) < X.shape[1]:
+        return X.T @ solved(X @ X.T, Y).astype(X.dtype)
+    return solved(X.T @ X, X.T @ Y)
 
 
 def _starts(length: int, side: int) -> list[int]:
