@@ -105,3 +105,9 @@ def test_an_operating_point_stays_within_its_false_accept_rate():
     curve = Curve.of(np.array([5.0, 3.5, 1.5]), np.array([4.0, 3, 2, 1]))
     assert errors.OperatingPoint.at(curve, 0.3) == (0.25, pytest.approx(2 / 3), 3.5)
     assert errors.normal_deviates([0.01, 0.7]) == pytest.approx(norm.ppf([0.01, 0.7]))
+
+
+def test_a_tie_for_the_best_is_named(study):
+    results = study.runs[0].evaluation
+    twins = replace(results, assessments=dict.fromkeys("ab", results.assessments["jb"]))
+    assert "(tied with b)." in Ranking.of(replace(study.runs[0], evaluation=twins)).finding(False).text

@@ -45,3 +45,8 @@ def test_live_bounds_hold_only_whole_curves():
 def test_a_bound_that_still_rises_has_not_levelled_off():
     steps = np.tile(np.arange(32), (2, 1))
     assert "for 1 of 2 people" in training.Bounds(steps, np.array([steps[0], steps[0].clip(max=9)])).summary()
+
+
+def test_a_search_of_one_change_is_told_in_the_singular():
+    trials = SearchTrial({}, None, 0.2, True), SearchTrial({}, "rank", 0.3, False)
+    assert training.search_finding(Diagnostics(trials=trials)).startswith("The one change tried did not")

@@ -87,10 +87,11 @@ class Ranking:
         value = results.assessments[best].figures[metric].value
         extreme = "lowest" if is_error(metric) else "highest"
         lead = f"{best} has the {extreme} {metric_words(metric)}, {value:.2%}"
-        behind = ((name, f"{found.figures[metric].value:.2%}") for name, found in results.assessments.items())
-        lead += next(
-            (f", and {name} follows with {rate}." for name, rate in behind if rate != f"{value:.2%}"), "."
-        )
+        rates = {name: f"{found.figures[metric].value:.2%}" for name, found in results.assessments.items()}
+        if tied := [name for name in rates if name != best and rates[name] == rates[best]]:
+            lead += f" (tied with {listed(tied, 3)})"
+        behind = (name for name in rates if rates[name] != rates[best])
+        lead += next((f", and {name} follows with {rates[name]}." for name in behind), ".")
         if len(results.assessments) == 1:
             return Finding(f"{lead} It is the only method so far: add others in the settings.", True)
         groups = tables.standings(results)

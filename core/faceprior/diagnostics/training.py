@@ -75,6 +75,8 @@ def lso_finding(curves: Curves) -> Finding:
 def search_finding(record: Diagnostics) -> str:
     """What the trials gained, and which setting gained the most."""
     kept = [trial for trial in record.trials if trial.accepted]
+    if len(kept) == 1 and len(record.trials) == 2:
+        return "The one change tried did not lower the held-out error."
     if len(kept) < 2:
         return f"None of {len(record.trials) - 1} changes lowered the held-out error." if kept else ""
     saved: dict[str, float] = {}
