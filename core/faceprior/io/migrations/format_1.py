@@ -196,7 +196,7 @@ def _study(study: State) -> State:
         "conditions": data["conditions"],
         "skipped": data["skipped"],
         "layout": _NO_LAYOUT | {"identity": study["identity_column"]},
-        **{"tables": [], "rule": "", "guessed": "", "warnings": [], "faces": None},
+        **{"tables": [], "rule": "", "guessed": "", "warnings": [], "faces": None, "bounds": None},
     }
     return {
         "dataset": dataset,

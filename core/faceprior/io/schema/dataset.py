@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, PlainSerializer, SerializationInfo, Valida
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset, Skipped
+from faceprior.data.features import with_networks_moved
 from faceprior.data.layout import Layout
 from faceprior.io.schema.record import Record, Shape
 
@@ -31,7 +32,22 @@ def _found(place: Any, info: ValidationInfo[Any]) -> Any:
     return place
 
 
+def _with_folder(features: str, info: SerializationInfo[Any]) -> str | dict[str, str]:
+    return (
+        {"names": features, "folder": str(info.context.folder)} if ".onnx" in features.lower() else features
+    )
+
+
+def _networks_found(features: Any, info: ValidationInfo[Any]) -> Any:
+    """A user's own network moves with the project's folder too."""
+    match features:
+        case {"names": str(names), "folder": str(folder)}:
+            return with_networks_moved(names, folder, info.context.folder)
+    return features
+
+
 Place = Annotated[str, BeforeValidator(_found), PlainSerializer(_both_ways)]
+Features = Annotated[str, BeforeValidator(_networks_found), PlainSerializer(_with_folder)]
 Text = Annotated[Array, Shape("n", "U")]
 
 
@@ -63,6 +79,7 @@ class DatasetRecord(Record):
     paths: Text
     identities: Text
     faces: Annotated[Array | None, Shape("n", "i")]
+    bounds: Annotated[Array | None, Shape("n", "U")]
     found: Annotated[Array | None, Shape("n", "b")]
     conditions: dict[str, Text]
     skipped: tuple[SkippedRecord, ...]

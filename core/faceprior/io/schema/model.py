@@ -7,6 +7,7 @@ from pydantic import FiniteFloat, NonNegativeInt, model_validator
 
 from faceprior.base.arrays import Array
 from faceprior.evaluation.calibration import Calibration
+from faceprior.io.schema.dataset import Features
 from faceprior.io.schema.diagnostics import DiagnosticsRecord
 from faceprior.io.schema.record import Agrees, Record, Shape
 from faceprior.io.schema.scorers import ScorerRecord
@@ -16,7 +17,7 @@ from faceprior.models.diagnostics import Diagnostics
 class PipelineRecord(Record):
     """Each is None for features from elsewhere."""
 
-    features: str | None
+    features: Features | None
     aligner: str | None
     version: str | None
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import NonNegativeInt, field_validator, model_validator
 
 from faceprior.base.arrays import Array
-from faceprior.io.schema.dataset import DatasetRecord, LayoutRecord, Place
+from faceprior.io.schema.dataset import DatasetRecord, Features, LayoutRecord, Place
 from faceprior.io.schema.evaluation import EvaluationRecord
 from faceprior.io.schema.model import ModelRecord
 from faceprior.io.schema.record import Agrees, Record, Shape
@@ -30,7 +30,7 @@ class ComparisonRecord(Record):
 
 class SettingsRecord(Record):
     methods: tuple[str, ...]
-    features: str | None
+    features: Features | None
     aligner: str | None
     condition: str | None
     left_out: tuple[str, ...]
@@ -48,6 +48,7 @@ class SettingsRecord(Record):
 class LabelsRecord(Record):
     identities: Annotated[Array, Shape("n", "U")]
     faces: Annotated[Array | None, Shape("n", "i")]
+    bounds: Annotated[Array | None, Shape("n", "U")]
 
 
 class RunRecord(Record):
