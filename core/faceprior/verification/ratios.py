@@ -27,7 +27,9 @@ class LikelihoodRatios:
     calibration: Calibration
     quality: QualityModel | None
 
-    def prepare(self, features: FeatureSet | Array, dtype: type = float) -> PreparedFaces:
+    def prepare(
+        self, features: FeatureSet | Array, dtype: type = float, *, embed: bool = True
+    ) -> PreparedFaces:
         """Do the work that each face needs. With `np.float32`, large matrices of ratios are quicker."""
         if not isinstance(features, FeatureSet):
             features = FeatureSet(np.asarray(features))
@@ -38,7 +40,7 @@ class LikelihoodRatios:
             part = features.subset(np.arange(start, min(start + _FACES, len(doubts))))
             X = checked_features(part.vectors, self.scorer.n_features)
             read = self.quality.read(X, part.lengths) if self.quality else np.empty((2, len(X), 0))
-            parts.append((self.scorer.embed(X), *read))
+            parts.append((self.scorer.embed(X) if embed else np.empty((len(X), 0)), *read))
         embeddings, settings, traits = map(partial(np.concatenate, dtype=dtype), zip(*parts, strict=True))
         return PreparedFaces(embeddings, doubts, settings, traits)
 
@@ -50,8 +52,12 @@ class LikelihoodRatios:
         """`log10_lr` of prepared faces."""
         if len(a) != len(b):
             raise InputError(f"Pairs need as many faces on each side, not {len(a)} and {len(b)}.")
-        ratios = self._undiscounted(self.scorer.compare_pairs(a.embeddings, b.embeddings), a, b, np.vecdot)
-        return ratios.clip(*self.caps) * self._discounts(a) * self._discounts(b)
+        return self._of_pairs(self.scorer.compare_pairs(a.embeddings, b.embeddings), a, b)
+
+    def log10_lr_of_scores(self, scores: Array, a: FeatureSet, b: FeatureSet, pairs: Array) -> Array:
+        """`log10_lr` of `pairs` (k, 2) of a row of `a` and a row of `b`, whose scores are known already."""
+        first, second = (self.prepare(faces, embed=False) for faces in (a, b))
+        return self._of_pairs(scores, first[pairs[:, 0]], second[pairs[:, 1]])
 
     def log10_lr_matrix(self, a: PreparedFaces, b: PreparedFaces, *, capped: bool = True) -> Array:
         """(n, m) calibrated ratios of every face of `a` against every face of `b`."""
@@ -129,6 +135,10 @@ class LikelihoodRatios:
         worths = [None if np.isnan(each) else each for each in worth.tolist()]
         columns = names, weights.tolist(), worths, weak.tolist(), misfits.tolist()
         return [PhotoEvidence(side, *row) for row in zip(*columns, strict=True)]
+
+    def _of_pairs(self, scores: Array, a: PreparedFaces, b: PreparedFaces) -> Array:
+        ratios = self._undiscounted(scores, a, b, np.vecdot)
+        return ratios.clip(*self.caps) * self._discounts(a) * self._discounts(b)
 
     def _undiscounted(self, scores: Array, a: PreparedFaces, b: PreparedFaces, product: Product) -> Array:
         if self.quality:

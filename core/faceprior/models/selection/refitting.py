@@ -8,6 +8,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
+from faceprior.models.cache import cached
 from faceprior.models.preprocessing.training_set import TrainingSet
 from faceprior.models.scorers import Scorer
 from faceprior.models.selection.people import shuffled_by_person
@@ -48,6 +49,8 @@ def stand_ins(model: "PairModel", data: TrainingSet, subsets: Sequence[Array]) -
     """
 
     def fitted(subsets: Sequence[Array]) -> list[Scorer]:
+        if len(subsets) == 1:
+            return [model.settled().fit_on(_shared_subset(data, tuple(subsets[0].tolist()))).scorer_]
         at_once = max(1, MEMORY // (4 * data.X.nbytes))
         return on_threads(
             lambda rows: model.settled().fit_on(data.subset(rows)).scorer_, subsets, data.X.size, at_once
@@ -67,6 +70,12 @@ def stand_ins(model: "PairModel", data: TrainingSet, subsets: Sequence[Array]) -
         return copies
     gain = float(np.ptp(after) / np.ptp(now))
     return [Rescaled(copy, gain, float(after[0] - gain * now[0])) for copy in copies]
+
+
+@cached
+def _shared_subset(data: TrainingSet, rows: tuple[int, ...]) -> TrainingSet:
+    """Methods that are compared on one fold share its PCA. Keeping several folds would take much memory."""
+    return data.subset(np.array(rows))
 
 
 def _without_as_many_again(people: Array, rows: Array) -> Array:
