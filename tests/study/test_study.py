@@ -6,6 +6,7 @@ import pytest
 
 from faceprior.base.errors import InputError
 from faceprior.base.steps import run
+from faceprior.data.features import save_features
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior.study.tracking import edits
@@ -28,6 +29,22 @@ def test_held_out_people_are_not_trained_on(study):
 def test_a_method_that_cannot_be_trained_is_named(study):
     with pytest.raises(InputError, match=r"^llr: This method"):
         run(study.trained(replace(SETTINGS, methods=("cosine", "llr"))))
+
+
+@pytest.mark.parametrize("data", ["faces", "features.npz"])
+def test_a_project_moves_with_its_own_network(listed, pooling_network, data):
+    old = listed.parent
+    settings = Settings(methods=("cosine",), features=str(pooling_network(old / "net.onnx")), aligner="none")
+    save_features(run(run(Study.of_data(listed)).described(settings)).dataset, old / "features.npz")
+    saved = run(run(Study.of_data(old / data)).trained(settings))
+    saved.save(old / "study")
+    new = old.rename(old.with_name("moved"))
+
+    opened = Study.open(new / "study")
+    (only,) = opened.runs
+    assert opened.settings.features == only.verifiers["cosine"].pipeline.features == str(new / "net.onnx")
+    np.testing.assert_array_equal(opened.data_of(only).described.vectors, saved.dataset.described.vectors)
+    assert run(opened.trained(opened.settings)).runs[0].verifiers["cosine"] is only.verifiers["cosine"]
 
 
 def test_only_what_a_change_touches_is_trained_again(study):

@@ -92,12 +92,23 @@ def test_a_row_without_bounds_goes_by_its_number_and_bad_bounds_are_refused(albu
         opened(table)
 
 
+def test_other_bounds_in_the_table_make_other_data(album):
+    table = album / "labels.csv"
+    table.write_text("path,identity,face bounds\nparty.png,ada,0.1 0.2 0.4 0.8\n")
+    before = run(Study.of_data(table)).reread(table, keep_rows=True)
+    table.write_text("path,identity,face bounds\nparty.png,ada,0.6 0.2 0.9 0.8\n")
+    after = before.reread(table, keep_rows=True)
+    assert after.changes == ("1 face moved (party.png)",) and after.content != before.content
+    assert (sides(before.dataset), sides(after.dataset)) == (["left"], ["right"])
+
+
 def test_a_study_keeps_its_names_on_their_faces_through_choices_new_photos_and_export(album):
     settings = Settings(features="compact", aligner="builtin")
     study = group_all(run(Study.of_data(album, Layout(identity=""))), settings)
     party(album / "picnic.png", ["s14", "s05"])
     study, naming = group_newcomers(study, settings)
-    study = run(study.edited(naming).described(Settings(features="pixels", aligner="cascade")))
+    study.edited(naming).save(file := album.with_name("album.fpstudy"))
+    study = run(Study.open(file).described(Settings(features="pixels", aligner="cascade")))
     assert sides(study.dataset) == ["left", "right", "left", "right"]
 
     found = [face.bounds for face in CASCADE.find(read_photo(album / "party.png"))]

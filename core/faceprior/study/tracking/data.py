@@ -92,6 +92,7 @@ class TrackedData:
         """A digest of the labels, and then one of the photos or features, once those have been read."""
         data, rows = self.dataset, self.named
         labels = [data.keys, data.identities, *(data.conditions[name] for name in sorted(data.conditions))]
+        labels += [data.face_bounds] * bool(self.has_photos and any(data.face_bounds[rows]))
         faces = "" if self.digests is None else _digest([self.digests[rows]])
         return _digest(column[rows] for column in labels) + faces
 
