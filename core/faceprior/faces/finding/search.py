@@ -45,7 +45,8 @@ class View:
         height, width = pixels.shape[:2]
         new_width, new_height = (max(1, round(old * side / max(height, width))) for old in (width, height))
         x, y, start = width / new_width, height / new_height, 0.5 - margin
-        padded = cv2.copyMakeBorder(resize(pixels, new_width, new_height), *[margin] * 4, cv2.BORDER_CONSTANT)
+        small = resize(pixels, new_width, new_height)
+        padded = cv2.copyMakeBorder(small, margin, margin, margin, margin, cv2.BORDER_CONSTANT)
         return cls(padded, np.array([[x, 0, x * start - 0.5], [0, y, y * start - 0.5]]))
 
     def through(self, view: "View") -> "View":
