@@ -101,13 +101,16 @@ def test_a_trained_model_is_not_tested_on_its_own_people(small_lfw, others, prot
 def test_a_trained_model_is_judged_by_its_own_ratios(faces, others):
     dataset, model = faces(), fitted(others)
 
-    def ratios(a, b):
-        return model.score_pairs(a.vectors, b.vectors) / np.log(10) + 0.5
+    def ratios(scores, a, b, pairs):
+        assert scores == pytest.approx(model.score_pairs(a.vectors[pairs[:, 0]], b.vectors[pairs[:, 1]]))
+        assert len(a.vectors) == len(b.vectors) == 96  # each face once, however many pairs it is in
+        return scores / np.log(10) + 0.5
 
     trained = {"saved": TrainedModel(model.scorer_, "others", np.array([]), ratios)}
     metrics = run(evaluate(dataset, {}, trained=trained)).assessments["saved"].figures
     a, b = np.triu_indices(96, 1)
-    lr, same = 10 ** ratios(dataset.described.subset(a), dataset.described.subset(b)), a // 4 == b // 4
+    X = dataset.described.vectors
+    lr, same = 10**0.5 * np.exp(model.score_pairs(X[a], X[b])), a // 4 == b // 4
     cllr = (np.log2(1 + 1 / lr[same]).mean() + np.log2(1 + lr[~same]).mean()) / 2
     found = [metrics[name].value for name in ("cllr", "false_same", "false_different")]
     assert found == pytest.approx([cllr, np.mean(lr[~same] >= 10), np.mean(lr[same] <= 0.1)])

@@ -123,5 +123,5 @@ def conditions(training: Dataset, test: Dataset, settings: Settings) -> tuple[st
 
 def _as_trained(verifier: Verifier) -> TrainedModel:
     return TrainedModel(
-        verifier.scorer, verifier.dataset, verifier.people, verifier.log10_lr, verifier.diagnostics
+        verifier.scorer, verifier.dataset, verifier.people, verifier.log10_lr_of_scores, verifier.diagnostics
     )

@@ -1,6 +1,6 @@
 """Fitting each model and its variants on a fold's training people, and measuring them on its splits."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -16,8 +16,8 @@ from faceprior.evaluation.metrics.assessment import Metrics
 from faceprior.evaluation.metrics.intervals import Estimate
 from faceprior.evaluation.metrics.rates import cllr, min_cllr, verdict_shares
 from faceprior.evaluation.protocols.folds import PART_DONE
-from faceprior.evaluation.protocols.outside import TrainedModel
-from faceprior.evaluation.scoring import STAGE, calibration_scores
+from faceprior.evaluation.protocols.outside import Ratios, TrainedModel
+from faceprior.evaluation.scoring import calibration_scores
 from faceprior.evaluation.splits import Outcome, Split, holdout_folds, pooled, training_set
 from faceprior.models.base import PairModel, Trained
 from faceprior.models.diagnostics import Diagnostics
@@ -25,9 +25,6 @@ from faceprior.models.plugins import as_scorer
 from faceprior.models.preprocessing.training_set import TrainingSet
 from faceprior.models.scorers import Scorer
 from faceprior.models.selection.refitting import stand_ins
-
-_GATHERED = 2**23  # features of pairs that a trained model is handed at once
-_BATCHES = 32  # of those, past which a sample of the pairs stands for them all
 
 
 class Variant(NamedTuple):
@@ -165,22 +162,15 @@ def _calibration(model: PairModel, data: TrainingSet, kept: Array, others: Datas
     return None
 
 
-def _own_ratios(
-    split: Split, outcome: Outcome, log10_lr: Callable[[FeatureSet, FeatureSet], Array]
-) -> tuple[Array, Array, Array]:
+def _own_ratios(split: Split, outcome: Outcome, log10_lr: Ratios) -> tuple[Array, Array, Array]:
     """A trained model's ratios for the sampled pairs, whether each is matched, and their weights."""
-    assert outcome.matched and outcome.mismatched
-    firsts = replace(split.dataset.described, mirrored=None)
-    seconds, batch = replace(split.seconds or firsts, mirrored=None), 1 + _GATHERED // firsts.vectors.shape[1]
-    matched, mismatched = (
-        kind.at_most(batch * _BATCHES // 2) for kind in (outcome.matched, outcome.mismatched)
-    )
-    pairs, same = pooled([replace(outcome, matched=matched, mismatched=mismatched)])
-    ratios, scored = pairs.scores.astype(float), np.flatnonzero(np.isfinite(pairs.scores))
-    for start in range(0, len(scored), batch):
-        report(STAGE)
-        a, b = pairs.rows[part := scored[start : start + batch]].T
-        ratios[part] = log10_lr(firsts.subset(a), seconds.subset(b))
+    pairs, same = pooled([outcome])
+    ratios, scored = pairs.scores.astype(float), np.isfinite(pairs.scores)
+    if scored.any():
+        rows, places = np.unique(pairs.rows[scored], return_inverse=True)
+        firsts = replace(split.dataset.described, mirrored=None).subset(rows)
+        seconds = replace(split.seconds, mirrored=None).subset(rows) if split.seconds else firsts
+        ratios[scored] = log10_lr(ratios[scored], firsts, seconds, places.reshape(-1, 2))
     return ratios, same, pairs.weights
 
 

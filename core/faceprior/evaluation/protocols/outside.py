@@ -15,6 +15,7 @@ from faceprior.faces.catalog import outside_data
 from faceprior.models.diagnostics import Diagnostics
 from faceprior.models.scorers import Scorer
 
+Ratios = Callable[[Array, FeatureSet, FeatureSet, Array], Array]
 _COINCIDENCE = "If the same names stand for different people, as numbers may, add --distinct-people."
 
 
@@ -30,14 +31,15 @@ class TrainedModel:
     people : array of str
         Those whom it learned from. They are left out of the test.
     log10_lr : callable, optional
-        Its calibrated ratios (n,) for two FeatureSets of n faces each, which give its Cllr.
+        Its calibrated ratios (k,), which give its Cllr. It takes the scores (k,), the FeatureSets of the
+        first and of the second faces, and the pairs (k, 2) as a row of each.
     diagnostics : Diagnostics, optional
     """
 
     scorer: Scorer
     source: str
     people: Array
-    log10_lr: Callable[[FeatureSet, FeatureSet], Array] | None = None
+    log10_lr: Ratios | None = None
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
 
 
