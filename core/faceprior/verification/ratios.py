@@ -107,6 +107,8 @@ class LikelihoodRatios:
 
     def weigh(self, faces: PreparedFaces) -> tuple[Array, Array]:
         """`set_weights`, and the misfits: faces that most others contradict. A minority of those weigh 0."""
+        if len(faces) == 1:
+            return np.ones(1), np.zeros(1, bool)
         originals, copy_of = _without_copies(faces.embeddings)
         weights, misfits = np.zeros(len(faces)), np.zeros(len(faces), bool)
         if len(originals) > 1:
@@ -126,7 +128,7 @@ class LikelihoodRatios:
         if self.quality is None:
             return np.full(len(faces), np.nan), faces.doubts > 0
         worth = self.quality.worth(faces.traits)
-        least = np.where(faces.doubts > 0, 0.8, 0.5) * self.quality.worth(self.quality.good_traits[None])
+        least = np.where(faces.doubts > 0, 0.8, 0.5) * self.quality.good_worth
         return worth.clip(max=self.caps[1]), worth < least
 
     def photo_evidence(self, side: str, faces: PreparedFaces, names: Sequence[str]) -> list[PhotoEvidence]:

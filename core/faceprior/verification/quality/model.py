@@ -7,6 +7,7 @@ ratio is linear in its score and in the likeness of its settings, with coefficie
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -109,6 +110,10 @@ class QualityModel:
         good = np.broadcast_to(self.good_traits, traits.shape)
         expected = traits[:, GAP] + traits[:, OFFSET]
         return self._ratios(expected, np.zeros(len(traits)), traits, good, np.vecdot).clip(0)
+
+    @cached_property
+    def good_worth(self) -> float:
+        return float(self.worth(self.good_traits[None])[0])
 
     def set_weights(self, scores: Array, faces: PreparedFaces) -> Array:
         """How much each photo of one person adds to the others, from their scores (n, n) among themselves.
