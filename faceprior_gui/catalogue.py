@@ -7,6 +7,7 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
+from faceprior.diagnostics.findings import counted
 
 MAX_VALUES = 100  # a column with more values than this is no condition to browse by
 
@@ -67,10 +68,6 @@ class Catalogue:
             )
             rows = rows[np.fromiter((all(word in line for word in words) for line in lines), bool)]
         return rows
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def _natural(value: str) -> tuple[float, str]:

@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLayout, QPushButton, QWidget
 
 from faceprior.base.errors import InputError
 from faceprior.base.files import check_replaceable
 from faceprior.io.storage import MODEL_SUFFIX, STUDY_SUFFIX, kind_of
 from faceprior.study.commands import SHELLS, users_shell
 from faceprior_gui import jobs, theme
-from faceprior_gui.widgets import button, column, label, row
+from faceprior_gui.widgets import button, column, label, row, show_text
+from faceprior_gui.widgets.basics import Part
 
 T = TypeVar("T")
 _WIDEST = 2000  # pixels: a form's fields all fill its width
@@ -29,23 +30,35 @@ def chosen_shell() -> str:
     return str(chosen) if chosen in SHELLS else users_shell()
 
 
-class Question(QDialog):
+class Dialog(QDialog):
+    """It is deleted when it closes."""
+
+    def __init__(self, parent: QWidget, title: str = "FacePrior") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def ending(self, *buttons: QPushButton, start: Part = None) -> QLayout:
+        """The last row: Cancel, and then `buttons`, of which the last is the default."""
+        buttons[-1].setDefault(True)
+        return row(start, button("Cancel", self.reject), *buttons, gap=theme.NEAR)
+
+
+class Question(Dialog):
     """Opens at once, and calls the answer that is chosen. The last is the default, and Escape gives none."""
 
     def __init__(
         self, parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("FacePrior")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.text = label(text, tone="muted", wrap=True)
         self.text.setMinimumWidth(420)
         self.buttons = {
             name: button(name, self._answering(act), "primary" if name == list(answers)[-1] else "plain")
             for name, act in answers.items()
         }
-        choices = row(None, *self.buttons.values(), gap=2 * theme.TIGHT)
-        words = column(label(title, "heading", wrap=True), self.text, gap=2 * theme.TIGHT)
+        choices = row(None, *self.buttons.values(), gap=theme.NEAR)
+        words = column(label(title, "heading", wrap=True), self.text, gap=theme.NEAR)
         self.setLayout(column(words, choices, gap=theme.MARGIN, margin=theme.MARGIN))
         for each in self.buttons.values():
             each.setAutoDefault(True)
@@ -61,7 +74,7 @@ class Question(QDialog):
         return answer
 
 
-class Form(QDialog):
+class Form(Dialog):
     """Asks for a few values, and stays open with the reason until they work.
 
     `check` reads the fields, and gives work for a job. `on_accept` gets that work's result.
@@ -78,14 +91,12 @@ class Form(QDialog):
         on_accept: Callable[[T], object],
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("FacePrior")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(500)
         self.fields, self.problem = fields, label(tone="warning", wrap=True)
         job, grid = jobs.Job(self), QFormLayout()
         grid.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         grid.setHorizontalSpacing(theme.PAD)
-        grid.setVerticalSpacing(2 * theme.TIGHT)
+        grid.setVerticalSpacing(theme.NEAR)
         for name, field in fields.items():
             field.setAccessibleName(name)
             field.setMaximumWidth(_WIDEST)
@@ -96,17 +107,16 @@ class Form(QDialog):
             on_accept(result)
 
         self.ok = button(verb, lambda: job.start(check(), done, on_error=self._refuse), "primary")
-        self.ok.setDefault(True)
         self.rejected.connect(job.cancel)
-        words = column(label(title, "heading"), label(text, tone="muted", wrap=True), gap=2 * theme.TIGHT)
-        choices = row(None, button("Cancel", self.reject), self.ok, gap=2 * theme.TIGHT)
-        self.setLayout(column(words, grid, self.problem, None, choices, gap=theme.PAD, margin=theme.MARGIN))
+        words = column(label(title, "heading"), label(text, tone="muted", wrap=True), gap=theme.NEAR)
+        self.setLayout(
+            column(words, grid, self.problem, None, self.ending(self.ok), gap=theme.PAD, margin=theme.MARGIN)
+        )
         self.problem.hide()
         self.open()
 
     def _refuse(self, failure: jobs.Failure) -> None:
-        self.problem.setText(failure.report if failure.unexpected else failure.message)
-        self.problem.show()
+        show_text(self.problem, failure.text)
         self.adjustSize()
 
 

@@ -44,6 +44,11 @@ class Failure:
     def report(self) -> str:
         return f"{self.message}\n\n{self.details}"
 
+    @property
+    def text(self) -> str:
+        """For a place that has no button to copy the details."""
+        return self.report if self.unexpected else self.message
+
 
 class _Hub(QObject):
     """What the window needs to know of all jobs."""

@@ -44,7 +44,7 @@ def shoot_when_settled(window: Window, path: Path) -> None:
             except InputError as error:
                 failures.append(jobs.Failure.of(error))
             for failure in failures:
-                print(failure.report if failure.unexpected else failure.message, file=sys.stderr)
+                print(failure.text, file=sys.stderr)
             QApplication.exit(2 if failures else 0)
 
     timer = QTimer(window, interval=80)

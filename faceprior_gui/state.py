@@ -6,6 +6,7 @@ from pathlib import Path
 
 from psygnal import Signal
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 from faceprior.base.steps import Step
 from faceprior.data.dataset import Dataset
@@ -54,6 +55,16 @@ class State(Workbench):
 
     def show_page(self, name: str) -> None:
         self.page_wanted.emit(name)
+
+    def with_networks(self, parent: QWidget, then: Callable[[], object]) -> None:
+        """Go on once the user has been asked about any download that the settings need, or could use."""
+        settings = self.settings
+        if not self.features_only and names_a_network(settings):
+            self.networks.require(parent, then)
+        elif not self.features_only and None in (settings.features, settings.aligner):
+            self.networks.prefer(parent, then)
+        else:
+            then()
 
     def train(
         self, *, worth_saving: bool = True, keep: Callable[[Study], object] = lambda study: None

@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from faceprior.models.registry import METHODS
 
-TIGHT, GAP, PAD, MARGIN = 4, 12, 16, 20  # pixels: inside a control, between cards, inside one, round a page
+# Pixels: inside a control, between controls, between cards, inside a card, and round a page.
+TIGHT, NEAR, GAP, PAD, MARGIN = 4, 8, 12, 16, 20
 RADIUS = 10
 
 # meaning -> (light, dark). The hues of data are Okabe and Ito's, which colour-blind readers tell apart.

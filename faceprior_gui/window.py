@@ -15,7 +15,6 @@ from faceprior.base.files import is_among, protecting
 from faceprior.study.commands import requote
 from faceprior_gui import jobs
 from faceprior_gui.dialogs import Question, chosen_shell, preferences
-from faceprior_gui.downloads import names_a_network
 from faceprior_gui.pages.base import Page
 from faceprior_gui.shell.menus import Commands, Menus
 from faceprior_gui.shell.opening import Opener
@@ -76,7 +75,6 @@ class Window(QMainWindow):
         self.state.document.changed.connect(self._name)
         self.state.said.connect(self.status.say)
         self.state.data_changed.connect(self.notice.say)
-        self.saver.said.connect(self.status.say)
         self.opener.photos_opened.connect(self._verify)
         jobs.hub.failed.connect(self.notice.report)
 
@@ -119,14 +117,8 @@ class Window(QMainWindow):
             self.notice.say("Nothing says who is in these photos yet. Group them on the People page first.")
         elif state.untrusted_methods:
             self._ask_about_code(state.untrusted_methods)
-        elif state.features_only:
-            state.train()
-        elif names_a_network(settings):
-            state.networks.require(self, state.train)
-        elif None in (settings.features, settings.aligner):
-            state.networks.prefer(self, state.train)
         else:
-            state.train()
+            state.with_networks(self, state.train)
 
     def _ask_about_code(self, methods: list[str]) -> None:
         def agree() -> None:

@@ -146,11 +146,10 @@ class Lesson(QWidget, Generic[E]):
         controls = [(each, 5 if isinstance(each, Slider) else 0) for each in self.controls.values()]
         bar = Surface()
         aside = column(self.progress, self.new_data, gap=0)
-        self._inputs = row((row(*controls, None), 1), gap=2 * theme.TIGHT)
+        self._inputs = row((row(*controls, None), 1), gap=theme.NEAR)
         self._inputs.addWidget(self.transport, alignment=Qt.AlignmentFlag.AlignRight)
-        layout = column(row((self.reading, 1), aside), self._inputs, gap=theme.TIGHT)
-        layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, theme.GAP, theme.GAP)
-        bar.setLayout(layout)
+        margin = theme.PAD, theme.NEAR, theme.GAP, theme.GAP
+        bar.setLayout(column(row((self.reading, 1), aside), self._inputs, gap=theme.TIGHT, margin=margin))
         for sketch in self.sketches:  # their widths never depend on their words
             sketch.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         plots = row(*((sketch, 6 if sketch.is_square else 5) for sketch in self.sketches))

@@ -53,9 +53,8 @@ class Notes(Surface):
         self.scroller = scrolling(column(question, *parts, None, to_try, gap=theme.GAP - 2))
         self.scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.scroller.setAccessibleName("Notes")
-        layout = column((self.scroller, 1), row(self.link, None), gap=theme.TIGHT)
-        layout.setContentsMargins(theme.PAD, theme.GAP + 2, theme.PAD, 2 * theme.TIGHT)
-        self.setLayout(layout)
+        margin = theme.PAD, theme.GAP + 2, theme.PAD, theme.NEAR
+        self.setLayout(column((self.scroller, 1), row(self.link, None), gap=theme.TIGHT, margin=margin))
         self.strip = self._strip()
         self._untypeset = [part.tex for part in maths]
 
@@ -66,7 +65,7 @@ class Notes(Surface):
             Job(self).start(lambda: [typeset(tex) for tex in sources], self._show_formulas)
 
     def _strip(self) -> QFrame:
-        strip, layout = Surface(), row(margin=2 * theme.TIGHT)
+        strip, layout = Surface(), row(margin=theme.NEAR)
         for part, (_, formula) in self.formulas.items():
             name = label(part.name, "caption", "muted")
             name.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -52,10 +52,8 @@ class Rows(QWidget):
         width = height * SHAPE
         with QPainter(self) as painter:
             for number, row in enumerate(self.rows):
-                top, left = (
-                    number * (height + caption),
-                    (self.width() + 2 - len(row.images) * (width + 2)) / 2,
-                )
+                top = number * (height + caption)
+                left = (self.width() + 2 - len(row.images) * (width + 2)) / 2
                 for place, pixels in enumerate(row.images):
                     tile = QRectF(left + place * (width + 2), top, width, height)
                     paint_picture(painter, tile, to_image(np.clip(pixels, 0, 255)))
@@ -79,9 +77,8 @@ class Panel(Surface):
         title = label("On real faces", "heading")
         title.setToolTip(CREDIT)
         title.setMinimumHeight(30)
-        layout = column(title, (self.faces, 100), self.sentence, None, gap=2)
-        layout.setContentsMargins(theme.GAP, 2 * theme.TIGHT, theme.GAP, theme.GAP)
-        self.setLayout(layout)
+        margin = theme.GAP, theme.NEAR, theme.GAP, theme.GAP
+        self.setLayout(column(title, (self.faces, 100), self.sentence, None, gap=2, margin=margin))
 
     def show_soon(self, work: Callable[[], Exhibit]) -> None:
         """Work that is under way is finished first, or a long drag would show none."""
@@ -99,4 +96,4 @@ class Panel(Surface):
 
 
 def _caption_height() -> int:
-    return QFontMetrics(theme.font("small")).height() + 2 * theme.TIGHT
+    return QFontMetrics(theme.font("small")).height() + theme.NEAR

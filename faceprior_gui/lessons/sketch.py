@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from faceprior.base.arrays import Array
 from faceprior_gui import theme
 from faceprior_gui.plots import PlotCard
-from faceprior_gui.plots.canvas import Range, ellipse_outline
+from faceprior_gui.plots.canvas import Range, ellipse_outline, with_gaps
 from faceprior_gui.plots.legend import Key
 from faceprior_gui.theme import Colour
 from faceprior_gui.thumbnails import to_image
@@ -94,7 +94,7 @@ class Sketch(PlotCard):
 
     def links(self, ends: Array, colour: Colour, name: str, width: float = 1, **style: Any) -> None:
         """Separate straight lines, from `ends` (k, 2 ends, 2)."""
-        x, y = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+        x, y = with_gaps(ends)
         self.curve(x, y, colour, name, width=width, **style)
 
     def area(
@@ -116,6 +116,10 @@ class Sketch(PlotCard):
         self.plot.move_data(item, x, y)
         if listed:
             self._list(name, "dot", colour)
+
+    def spots(self, x: ArrayLike, y: ArrayLike, colour: Colour, name: str, size: float) -> None:
+        """Solid points that mark places, and are not in the legend."""
+        self.points(x, y, colour, name, listed=False, size=size, alpha=1)
 
     def scatter(self, rows: Array, colour: Colour, name: str, **style: Any) -> None:
         """`points`, from (..., 2)."""

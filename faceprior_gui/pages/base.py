@@ -1,16 +1,15 @@
 """What every page has: a question, tools beside it, and content that is refreshed only while it is seen."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import psygnal
 from PySide6.QtCore import QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from faceprior_gui import theme
 from faceprior_gui.state import State
-from faceprior_gui.widgets import EmptyState, column, label, row
+from faceprior_gui.widgets import Action, EmptyState, column, label, row, stacked
 from faceprior_gui.widgets.basics import scrolling
 
 
@@ -22,19 +21,16 @@ class Page(QWidget):
         self.state = state
         self.outdated = True
         self.title = label(question, "title")
-        self.tools = row(gap=2 * theme.TIGHT)
+        self.tools = row(gap=theme.NEAR)
         self.body = column()
         self.empty = EmptyState()
         self.scroller = scrolling(self.body)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.scroller)
-        self._stack.addWidget(self.empty)
+        self._stack = stacked(self.scroller, self.empty)
         self.header = QWidget(minimumHeight=32)
         self.header_row = row(self.title, None, self.tools, gap=theme.PAD)
         self.header.setLayout(self.header_row)
-        layout = column(self.header, (self._stack, 1))
-        layout.setContentsMargins(theme.MARGIN, theme.GAP, theme.MARGIN, theme.PAD)
-        self.setLayout(layout)
+        margin = theme.MARGIN, theme.GAP, theme.MARGIN, theme.PAD
+        self.setLayout(column(self.header, (self._stack, 1), margin=margin))
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self.refresh_now)
         self.watch(state.changed, theme.current.changed)
@@ -79,7 +75,7 @@ class Page(QWidget):
         if self.isVisible():
             self.refresh_now()
 
-    def show_empty(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+    def show_empty(self, text: str, action: Action | None = None) -> None:
         """In `refresh`: replace the whole content with what to do next, until the next refresh."""
         self._shows_empty = True
         self.empty.say(text, action)

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QSlider, QWidget
 
 from faceprior_gui import theme
@@ -14,6 +14,7 @@ from faceprior_gui.lessons.frame import Lesson
 from faceprior_gui.lessons.pictures import difference  # noqa: F401  loads with the page, in the background
 from faceprior_gui.pages.base import Page
 from faceprior_gui.widgets import IconButton, Segmented, button, label
+from faceprior_gui.widgets.basics import shortcut
 
 NAMES = list(LESSONS)
 # Presenting enlarges type until the screen is about as roomy as this many pixels.
@@ -48,7 +49,7 @@ class LearnPage(Page):
         for tool in (*self.turners, self.notes_button):
             tool.hide()
         self.body.addWidget(self.keys)
-        self.body.setSpacing(2 * theme.TIGHT)
+        self.body.setSpacing(theme.NEAR)
         self.title.setMinimumWidth(1)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._add_keys()
@@ -171,11 +172,7 @@ class LearnPage(Page):
             "Esc": lambda: self.present(False),
         }
         for text, act in keys.items():
-            self._add_key(text, act, Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        self._add_key("F5", self.present_button.click, Qt.ShortcutContext.WindowShortcut)
-
-    def _add_key(self, text: str, act: Callable[[], object], context: Qt.ShortcutContext) -> None:
-        shortcut = QShortcut(self)
-        shortcut.setContext(context)
-        shortcut.setKeys(QKeySequence.listFromString(text))
-        shortcut.activated.connect(act)
+            shortcut(self, "", text, act)
+        shortcut(self, "", "F5", self.present_button.click).setShortcutContext(
+            Qt.ShortcutContext.WindowShortcut
+        )

@@ -169,14 +169,9 @@ class Canvas(pg.PlotWidget):
         *,
         size: float = 7,
         alpha: float = 0.85,
-        symbol: str = "o",
-        on_pick: Callable[[int], object] | None = None,
     ) -> pg.ScatterPlotItem:
-        """`on_pick` is given the index of the point that is clicked."""
         brush, diameter = theme.colour(colour, alpha), size * theme.current.scale
-        item = pg.ScatterPlotItem(*self._place(x, y), pen=None, brush=brush, size=diameter, symbol=symbol)
-        if on_pick:
-            item.sigClicked.connect(lambda _, spots, event: on_pick(spots[0].index()))
+        item = pg.ScatterPlotItem(*self._place(x, y), pen=None, brush=brush, size=diameter)
         self._record_xy(item, name, x, y)
         return self.add(item, name, Key("dot", (colour,)))
 
@@ -326,6 +321,11 @@ def ellipse_outline(mean: ArrayLike, covariance: ArrayLike) -> Array:
     angles = np.linspace(0, 2 * np.pi, 65)
     circle = np.stack([np.cos(angles), np.sin(angles)])
     return np.reshape(mean, (2, 1)) + 2 * axes * np.sqrt(variances.clip(0)) @ circle
+
+
+def with_gaps(lines: Array) -> Array:
+    """x and y of `lines` (count, points, 2) as one curve, which is far quicker than a curve for each."""
+    return np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
 
 
 def _placed(axis: Axis, values: Any) -> Array:

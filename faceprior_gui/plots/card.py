@@ -1,12 +1,11 @@
 """A plot with its title, a sentence on how to read it, a legend, an empty state and exports."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from faceprior_gui import theme
 from faceprior_gui.dialogs import ask_where_to_save
@@ -14,7 +13,8 @@ from faceprior_gui.plots import export
 from faceprior_gui.plots.canvas import Canvas
 from faceprior_gui.plots.dialog import ExportDialog
 from faceprior_gui.plots.figure import Figure, Look
-from faceprior_gui.widgets import Card, EmptyState, IconButton, column
+from faceprior_gui.widgets import Action, Card, EmptyState, IconButton, column, stacked
+from faceprior_gui.widgets.basics import shortcut
 
 PIXELS_PER_CM = 96 / 2.54
 LEAST_FIGURE = QSize(400, 300)
@@ -47,9 +47,7 @@ class PlotCard(Card):
         self.empty = EmptyState(empty)
         self._figure = QWidget()
         self._figure.setLayout(column(self.plot.keys, (self.plot, 1), gap=0))
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
-        self._stack.addWidget(self._figure)
+        self._stack = stacked(self.empty, self._figure)
         self.body.addWidget(self._stack, 1)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.menu_button = self._menu_button()
@@ -60,7 +58,7 @@ class PlotCard(Card):
     def is_empty(self) -> bool:
         return self._stack.currentWidget() is self.empty
 
-    def show_empty(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+    def show_empty(self, text: str, action: Action | None = None) -> None:
         self.plot.erase()
         self.empty.say(text, action)
         self._stack.setCurrentWidget(self.empty)
@@ -107,21 +105,13 @@ class PlotCard(Card):
         menu = QMenu(self)
         menu.addAction("Export figure…", self.ask_to_save)
         menu.addAction("Export data as CSV…", self.ask_to_save_data)
-        self._add_keyed(menu, "Copy image", QKeySequence(QKeySequence.StandardKey.Copy), self.copy)
+        menu.addAction(shortcut(self, "Copy image", QKeySequence.StandardKey.Copy, self.copy))
         menu.addSeparator()
         menu.aboutToShow.connect(partial(self._list_series, menu.addMenu("Series")))
-        self._add_keyed(menu, "Zoom in", QKeySequence("+"), partial(self.plot.box.zoom, 0.7))
-        self._add_keyed(menu, "Reset zoom", QKeySequence("0"), self.plot.box.reset)
+        menu.addAction(shortcut(self, "Zoom in", "+", partial(self.plot.box.zoom, 0.7)))
+        menu.addAction(shortcut(self, "Reset zoom", "0", self.plot.box.reset))
         result = IconButton("dots-three-bold", "Export or zoom this plot")
         result.setMenu(menu)
         result.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         result.setEnabled(False)
         return result
-
-    def _add_keyed(self, menu: QMenu, text: str, keys: QKeySequence, act: Callable[[], object]) -> None:
-        action = QAction(
-            text, self, shortcut=keys, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut
-        )
-        action.triggered.connect(lambda: act())
-        menu.addAction(action)
-        self.addAction(action)

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QDialog,
     QDoubleSpinBox,
     QFormLayout,
     QLineEdit,
@@ -14,11 +13,11 @@ from PySide6.QtWidgets import (
 
 from faceprior.base.errors import InputError
 from faceprior_gui import theme
-from faceprior_gui.dialogs import ask_where_to_save, preferences
+from faceprior_gui.dialogs import Dialog, ask_where_to_save, preferences
 from faceprior_gui.plots import export
 from faceprior_gui.plots.canvas import Canvas
 from faceprior_gui.plots.figure import Figure, Look
-from faceprior_gui.widgets import Choice, Segmented, button, column, label, row, set_tone
+from faceprior_gui.widgets import Choice, Segmented, button, column, label, row, set_toned
 from faceprior_gui.widgets.faces import fitted
 
 # Widths and heights in centimetres. The columns are those of a two-column journal.
@@ -51,13 +50,11 @@ class Preview(QWidget):
             painter.drawImage(fitted(self.image.size(), desk), self.image)
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     """Opens at once. Format, size and type are kept for the next figure, so that a paper's figures match."""
 
     def __init__(self, parent: QWidget, plot: Canvas, title: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export figure")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Export figure")
         self._plot, self._name = plot, title
         self.format = Segmented({suffix: suffix[1:].upper() for suffix in export.FIGURES})
         self.size_choice = Choice("Size", [*SIZES, CUSTOM])
@@ -107,7 +104,7 @@ class ExportDialog(QDialog):
             self.series.addItem(item)
 
     def _lay_out(self) -> None:
-        form = QFormLayout(horizontalSpacing=theme.GAP, verticalSpacing=2 * theme.TIGHT)
+        form = QFormLayout(horizontalSpacing=theme.GAP, verticalSpacing=theme.NEAR)
         fields: dict[str, QWidget] = {"Format": self.format, "Size": self.size_choice}
         fields |= {box.accessibleName(): box for box in self.numbers.values()}
         for name, field in (fields | {"Title": self.title, "Series": self.series}).items():
@@ -115,8 +112,7 @@ class ExportDialog(QDialog):
         form.setRowVisible(self.series, self.series.count() > 1)
         settings = QWidget(minimumWidth=300, maximumWidth=300)
         settings.setLayout(column(form))
-        self.save_button.setDefault(True)
-        ending = row((self.note, 1), button("Cancel", self.reject), self.save_button, gap=2 * theme.TIGHT)
+        ending = self.ending(self.save_button, start=(self.note, 1))
         self.setLayout(
             column((row((self.preview, 1), settings, gap=theme.MARGIN), 1), ending, margin=theme.MARGIN)
         )
@@ -150,17 +146,19 @@ class ExportDialog(QDialog):
         self.preview.image = export.image(self._figure, look, PREVIEW_PIXELS / max(look.width, look.height))
         self.preview.update()
         if not fits:
-            self._say(export.NO_ROOM, "warning")
+            set_toned(self.note, export.NO_ROOM, "warning")
         elif self.format.value == ".png":
             dots = export.png_dots_per_cm(look)
             pixels = export.pixels(look, dots)
-            self._say(f"{pixels.width():,} × {pixels.height():,} pixels, at {2.54 * dots:.0f} dots an inch.")
+            set_toned(
+                self.note,
+                f"{pixels.width():,} × {pixels.height():,} pixels, at {2.54 * dots:.0f} dots an inch.",
+                "muted",
+            )
         else:
-            self._say("Lines and text stay sharp at any size, and the text can be edited.")
-
-    def _say(self, text: str, tone: str = "muted") -> None:
-        self.note.setText(text)
-        set_tone(self.note, tone)
+            set_toned(
+                self.note, "Lines and text stay sharp at any size, and the text can be edited.", "muted"
+            )
 
     def _save(self) -> None:
         kinds = {self.format.value: export.KINDS[self.format.value]} | export.KINDS
@@ -169,7 +167,7 @@ class ExportDialog(QDialog):
         try:
             export.save(self._plot, path, self.look, self.hidden)
         except InputError as error:
-            self._say(str(error), "warning")
+            set_toned(self.note, str(error), "warning")
             return
         kept = preferences()
         kept.setValue("figure/format", self.format.value)

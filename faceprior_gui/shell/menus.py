@@ -44,13 +44,11 @@ class Menus(QObject):
         self, window: QMainWindow, state: State, opener: Opener, saver: Saver, commands: Commands
     ) -> None:
         super().__init__(window)
-        self._window, self._state, self._opener, self._saver, self._commands = (
-            window,
-            state,
-            opener,
-            saver,
-            commands,
-        )
+        self._window = window
+        self._state = state
+        self._opener = opener
+        self._saver = saver
+        self._commands = commands
         self.actions: dict[str, QAction] = {}
         self._conditions: dict[QAction, Callable[[], object]] = {}
         bar = window.menuBar()

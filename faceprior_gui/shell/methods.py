@@ -26,10 +26,10 @@ class MethodChooser(QWidget):
         super().__init__()
         self._state = state
         self.boxes: dict[str, QCheckBox] = {}
-        self._grid, self._plug_ins = QGridLayout(), column(gap=2 * theme.TIGHT)
-        self._grid.setSpacing(2 * theme.TIGHT)
+        self._grid, self._plug_ins = QGridLayout(), column(gap=theme.NEAR)
+        self._grid.setSpacing(theme.NEAR)
         self.add = button("Add your own…", self._ask)
-        self.setLayout(column(self._grid, self._plug_ins, self.add, gap=2 * theme.TIGHT))
+        self.setLayout(column(self._grid, self._plug_ins, self.add, gap=theme.NEAR))
         state.settings_changed.connect(self._refresh)
         self._refresh()
 

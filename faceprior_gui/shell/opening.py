@@ -1,6 +1,5 @@
 """Opening datasets, studies, models and photos."""
 
-import mimetypes
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from faceprior.base.files import data_folder
 from faceprior.base.steps import Steps, run
 from faceprior.data.layout import Layout, Unlabelled
-from faceprior.data.photos import why_no_photo
 from faceprior.faces.catalog import NetworkFile
 from faceprior.io import storage
 from faceprior.study.kept_runs import keep_run, with_kept_run
@@ -21,9 +19,10 @@ from faceprior_gui import jobs
 from faceprior_gui.dialogs import Question, ask_for_files, ask_for_folder
 from faceprior_gui.shell import recent
 from faceprior_gui.shell.features import ask_about_network, short_name
-from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.importing.dialog import ImportDialog
 from faceprior_gui.shell.saving import Saver
 from faceprior_gui.state import State
+from faceprior_gui.widgets.photo import is_photo
 
 _KINDS = (
     "Anything that FacePrior opens (*);;Studies (*.fpstudy);;Models (*.fpmodel);;Networks (*.onnx);;"
@@ -32,12 +31,12 @@ _KINDS = (
 
 
 def kind_of(path: Path) -> str:
-    """One of "study", "model", "network", "photo" and "dataset". A broken photo is reported as a photo."""
+    """One of "study", "model", "network", "photo" and "dataset"."""
     if path.is_dir():
         return "dataset"
     if NetworkFile.parse(path.name):
         return "network"
-    if why_no_photo(path) is None or (mimetypes.guess_type(path.name)[0] or "").startswith("image/"):
+    if is_photo(path):
         return "photo"
     return storage.kind_of(path) or "dataset"
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent
@@ -22,7 +22,7 @@ _importing = threading.Lock()  # two threads in one cycle of imports may see a h
 
 def _page_class(name: str) -> type[Page]:
     with _importing:
-        return getattr(import_module(f"faceprior_gui.pages.{name}"), f"{name.capitalize()}Page")
+        return resolve_name(f"faceprior_gui.pages.{PAGES[name].home}")
 
 
 def _import_pages() -> None:
@@ -52,7 +52,7 @@ class Rail(QFrame):
             each.setMinimumWidth(68)
             group.addButton(each, number)
         group.idClicked.connect(lambda number: self.chosen.emit(list(PAGES)[number]))
-        self.setLayout(column(*self.buttons.values(), None, gap=theme.TIGHT, margin=2 * theme.TIGHT))
+        self.setLayout(column(*self.buttons.values(), None, gap=theme.TIGHT, margin=theme.NEAR))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.source() is not None)

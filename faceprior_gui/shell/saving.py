@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from faceprior.base.errors import InputError
@@ -20,8 +20,6 @@ Then = Callable[[], object]
 
 
 class Saver(QObject):
-    said = Signal(str)
-
     def __init__(self, window: QWidget, state: State) -> None:
         super().__init__(window)
         self._window, self._state = window, state
@@ -120,10 +118,10 @@ class Saver(QObject):
 
     def _write(self, path: Path, work: Then, then: Then = lambda: None) -> None:
         def done(_: object) -> None:
-            self.said.emit(f"Saved {path}")
+            self._state.said.emit(f"Saved {path}")
             then()
 
         if path not in self._jobs:
             self._jobs[path] = Job(self)
-        self.said.emit(f"Saving {path}…")
+        self._state.said.emit(f"Saving {path}…")
         self._jobs[path].start(work, done)

@@ -26,12 +26,10 @@ class SettingsPanel(QFrame):
         self.setFixedWidth(WIDTH)
         self.state = state
         self.fields: dict[str, Any] = {}
-        self.features, self.testing, self.methods = (
-            FeatureChoice(),
-            TestingSettings(state),
-            MethodChooser(state),
-        )
-        self._form = column(gap=2 * theme.TIGHT, margin=theme.PAD)
+        self.features = FeatureChoice()
+        self.testing = TestingSettings(state)
+        self.methods = MethodChooser(state)
+        self._form = column(gap=theme.NEAR, margin=theme.PAD)
         self._add_faces()
         self._add_heading("Test")
         self._form.addWidget(self.testing)

@@ -99,9 +99,8 @@ class Notice(QFrame):
         self._details = ""
         self.text = label(wrap=True)
         self.copy = button("Copy details", self._copy, "quiet")
-        layout = row((self.text, 1), self.copy, IconButton("x", "Dismiss", self.hide))
-        layout.setContentsMargins(theme.PAD, 2 * theme.TIGHT, 2 * theme.TIGHT, 2 * theme.TIGHT)
-        self.setLayout(layout)
+        margin = theme.PAD, theme.NEAR, theme.NEAR, theme.NEAR
+        self.setLayout(row((self.text, 1), self.copy, IconButton("x", "Dismiss", self.hide), margin=margin))
         self.hide()
 
     def report(self, failure: jobs.Failure) -> None:

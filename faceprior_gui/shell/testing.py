@@ -74,7 +74,7 @@ class TestingSettings(QWidget):
             field_row("Trained model", self.model, "A model file to test beside the methods"),
             field_row("Damage", self.damage, "What is done to the test photos"),
         )
-        self.setLayout(column(*rows, self.distinct, gap=2 * theme.TIGHT))
+        self.setLayout(column(*rows, self.distinct, gap=theme.NEAR))
         self.test.chosen.connect(self._choose_test)
         self.protocol.changed.connect(lambda name: self._change(protocol=name, pairs=None))
         self.folds.changed.connect(lambda trials: self._change(trials=trials))

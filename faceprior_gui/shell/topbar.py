@@ -1,7 +1,7 @@
 """The bar that names the dataset, the features and the model, with the one Train button."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QLayout
+from PySide6.QtWidgets import QFrame
 
 from faceprior.study.sample import SAMPLE_NOTE, sample_folder
 from faceprior_gui import theme
@@ -16,17 +16,16 @@ class TopBar(QFrame):
         self.setObjectName("topbar")
         self.state = state
         self.dataset, self.features = label(role="strong"), label(role="strong")
-        self.stale = chip("Stale")
-        set_tip(
-            self.stale,
+        self.stale = chip(
+            "Stale",
             "The settings or the data have changed since this run. Press Train to bring it up to date.",
         )
-        self.unfinished = chip("Unfinished")
-        set_tip(self.unfinished, "Some methods of this run were not trained. Press Train to go on.")
+        self.unfinished = chip(
+            "Unfinished", "Some methods of this run were not trained. Press Train to go on."
+        )
         self.run, self.method = Choice("Run"), Choice("Model")
         self.run.changed.connect(lambda number: state.choose_run(state.runs[number]))
         self.method.changed.connect(state.choose_method)
-        self._model_title = label("Model", tone="muted")
         self.settings = IconButton("sliders-horizontal", "Settings")
         self.settings.setCheckable(True)
         self.train = button("Train", state.training_wanted.emit, "primary")
@@ -34,22 +33,12 @@ class TopBar(QFrame):
         self._dataset_title = label("Dataset", "small", "muted")
         names = row(
             column(self._dataset_title, self.dataset, gap=0),
-            _named("Features", self.features),
+            column(label("Features", "small", "muted"), self.features, gap=0),
             gap=2 * theme.PAD,
         )
-        layout = row(
-            names,
-            None,
-            self.unfinished,
-            self.stale,
-            self.run,
-            self._model_title,
-            self.method,
-            self.settings,
-            self.train,
-        )
-        layout.setContentsMargins(theme.MARGIN, 2 * theme.TIGHT, theme.MARGIN, 2 * theme.TIGHT)
-        self.setLayout(layout)
+        margin = theme.MARGIN, theme.NEAR, theme.MARGIN, theme.NEAR
+        model = self.unfinished, self.stale, self.run, label("Model", tone="muted"), self.method
+        self.setLayout(row(names, None, *model, self.settings, self.train, margin=margin))
         state.changed.connect(self._refresh)
         state.settings_changed.connect(self._refresh)
         self._refresh()
@@ -83,7 +72,3 @@ class TopBar(QFrame):
             return "From the file"
         aligned = "as cropped" if settings.aligner == "none" else f"aligned by {settings.aligner}"
         return f"{short_name(settings.features)}, {aligned}"
-
-
-def _named(title: str, value: QLabel) -> QLayout:
-    return column(label(title, "small", "muted"), value, gap=0)

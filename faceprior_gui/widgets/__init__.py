@@ -1,6 +1,7 @@
 """Small controls that every page shares."""
 
 from faceprior_gui.widgets.basics import (
+    Action,
     Card,
     EmptyState,
     IconButton,
@@ -10,13 +11,16 @@ from faceprior_gui.widgets.basics import (
     label,
     row,
     set_tip,
-    set_tone,
+    set_toned,
+    show_text,
+    stacked,
 )
 from faceprior_gui.widgets.controls import Choice, Segmented, Slider
 from faceprior_gui.widgets.faces import FaceView, Picture
 from faceprior_gui.widgets.table import Table
 
 __all__ = [
+    "Action",
     "Card",
     "Choice",
     "EmptyState",
@@ -32,5 +36,7 @@ __all__ = [
     "label",
     "row",
     "set_tip",
-    "set_tone",
+    "set_toned",
+    "show_text",
+    "stacked",
 ]

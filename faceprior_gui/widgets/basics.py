@@ -5,16 +5,18 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStackedWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -25,19 +27,21 @@ from faceprior_gui import theme
 Box = TypeVar("Box", bound=QBoxLayout)
 # A widget or layout; the same with its share of the spare room; or None, for empty room that stretches.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+Margin = int | tuple[int, int, int, int]  # all round, or left, top, right and bottom
+Action = tuple[str, Callable[[], object]]  # the text of a button, and what it does
 
 
-def row(*parts: Part, gap: int = theme.GAP, margin: int = 0) -> QHBoxLayout:
+def row(*parts: Part, gap: int = theme.GAP, margin: Margin = 0) -> QHBoxLayout:
     return _filled(QHBoxLayout(), parts, gap, margin)
 
 
-def column(*parts: Part, gap: int = theme.GAP, margin: int = 0) -> QVBoxLayout:
+def column(*parts: Part, gap: int = theme.GAP, margin: Margin = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), parts, gap, margin)
 
 
-def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
+def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: Margin) -> Box:
     box.setSpacing(gap)
-    box.setContentsMargins(margin, margin, margin, margin)
+    box.setContentsMargins(*margin if isinstance(margin, tuple) else [margin] * 4)
     for part in parts:
         item, share = part if isinstance(part, tuple) else (part, 0)
         if item is None:
@@ -47,6 +51,13 @@ def _filled(box: Box, parts: tuple[Part, ...], gap: int, margin: int) -> Box:
         else:
             box.addWidget(item, share)
     return box
+
+
+def stacked(*widgets: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for widget in widgets:
+        stack.addWidget(widget)
+    return stack
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
@@ -87,15 +98,23 @@ class ElidedLabel(QLabel):
         self.set_text(self.whole)
 
 
-def chip(text: str = "") -> QLabel:
+def chip(text: str, meaning: str = "") -> QLabel:
     """A small mark that asks for attention, such as "Stale"."""
     result = label(text, "caption", "warning")
     result.setObjectName("chip")
+    set_tip(result, meaning)
     result.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
     return result
 
 
-def set_tone(widget: QLabel, tone: str) -> None:
+def show_text(widget: QLabel, text: str) -> None:
+    """A label without a text takes no room."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def set_toned(widget: QLabel, text: str, tone: str) -> None:
+    widget.setText(text)
     widget.setProperty("tone", tone)
     widget.style().polish(widget)
 
@@ -116,6 +135,39 @@ def button(text: str, on_click: Callable[[], object], kind: str = "plain") -> QP
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.clicked.connect(lambda: on_click())
     return result
+
+
+class ActionButton(QPushButton):
+    """It shows only while it has an action to offer."""
+
+    def __init__(self) -> None:
+        super().__init__(autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.setProperty("kind", "plain")
+        self.clicked.connect(lambda: self._action and self._action[1]())
+        self.offer(None)
+
+    def offer(self, action: Action | None) -> None:
+        self._action = action
+        self.setText(action[0].replace("&", "&&") if action else "")
+        self.setVisible(action is not None)
+
+
+def shortcut(
+    widget: QWidget, text: str, keys: str | QKeySequence.StandardKey, act: Callable[[], object]
+) -> QAction:
+    """An action whose keys, such as "Del; Backspace", work while the focus is anywhere in `widget`."""
+    action = QAction(text, widget, shortcutContext=Qt.ShortcutContext.WidgetWithChildrenShortcut)
+    action.setShortcuts(QKeySequence.listFromString(keys) if isinstance(keys, str) else keys)
+    action.triggered.connect(lambda: act())
+    widget.addAction(action)
+    return action
+
+
+def search_box() -> QLineEdit:
+    box = QLineEdit(placeholderText="Search people and files", clearButtonEnabled=True)
+    box.setAccessibleName("Search")
+    box.setFixedWidth(220)
+    return box
 
 
 class IconButton(QToolButton):
@@ -147,13 +199,13 @@ class Card(QFrame):
     def __init__(self, title: str = "", hint: str = "") -> None:
         super().__init__()
         self.setObjectName("card")
-        self.title = label(role="heading")
+        self.title = label(role="heading", wrap=True)
         self.hint = label(role="caption", tone="muted", wrap=True)
-        self.tools = row(gap=2 * theme.TIGHT)
-        self.body = column(gap=2 * theme.TIGHT)
+        self.tools = row(gap=theme.NEAR)
+        self.body = column(gap=theme.NEAR)
         self.title.setMinimumHeight(30)
         header = column(row((self.title, 100), None, self.tools), self.hint, gap=2)
-        self._layout = column(header, (self.body, 1), gap=2 * theme.TIGHT)
+        self._layout = column(header, (self.body, 1), gap=theme.NEAR)
         self.setLayout(self._layout)
         self.set_text(title, hint)
 
@@ -164,9 +216,8 @@ class Card(QFrame):
     def set_text(self, title: str | None = None, hint: str | None = None) -> None:
         for widget, text in ((self.title, title), (self.hint, hint)):
             if text is not None:
-                widget.setText(text)
-                widget.setVisible(bool(text))
-        top = 2 * theme.TIGHT if self.title.text() else theme.GAP
+                show_text(widget, text)
+        top = theme.NEAR if self.title.text() else theme.GAP
         self._layout.setContentsMargins(theme.PAD, top, theme.PAD, theme.GAP)
         self.setAccessibleName(self.title.text())
         self.setAccessibleDescription(self.hint.text())
@@ -178,23 +229,18 @@ class EmptyState(QWidget):
     def __init__(self, text: str = "", icon: str = "chart-line") -> None:
         super().__init__()
         self._icon_name = icon
-        self._action: Callable[[], object] = lambda: None
         self._icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.text = label(text, tone="muted", wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.button = button("", lambda: self._action())
+        self.button = ActionButton()
         middle = row(None, (self.text, 6), None)
         self.setLayout(column(None, self._icon, middle, row(None, self.button, None), None))
-        self.button.hide()
         self._tint()
         theme.current.changed.connect(self._tint)
 
-    def say(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+    def say(self, text: str, action: Action | None = None) -> None:
         self.text.setText(text)
-        self.button.setVisible(action is not None)
-        if action:
-            self.button.setText(action[0])
-            self._action = action[1]
+        self.button.offer(action)
 
     def _tint(self) -> None:
         self._icon.setPixmap(theme.icon(self._icon_name, "faint").pixmap(32, 32))

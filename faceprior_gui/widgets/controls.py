@@ -125,7 +125,7 @@ class Slider(QWidget):
         self.slider.setMinimumWidth(80)
         self.slider.setAccessibleName(name)
         self.reading = label()
-        self.setLayout(row(self.name, (self.slider, 1), self.reading, gap=2 * theme.TIGHT))
+        self.setLayout(row(self.name, (self.slider, 1), self.reading, gap=theme.NEAR))
         self.set_values(values)
         self.set_value(self._values[0] if value is None else value)
         self.slider.valueChanged.connect(self._moved)

@@ -1,7 +1,17 @@
 """Widgets that show a picture, a dataset's face, or a pair of faces."""
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetrics, QImage, QKeyEvent, QPainter, QPainterPath, QPaintEvent, QPen
+from PySide6.QtGui import (
+    QFontMetrics,
+    QIcon,
+    QImage,
+    QKeyEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+)
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from faceprior_gui import theme
@@ -49,6 +59,21 @@ def paint_caption(painter: QPainter, area: QRectF, text: str, colour: theme.Colo
     painter.setPen(theme.colour(colour))
     short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, short)
+
+
+def face_icon(image: QImage | None, side: int, inset: int = 0, ring: theme.Colour | None = None) -> QIcon:
+    """With round corners, and no tint when it is selected."""
+    tile = QPixmap(2 * side, 2 * side)
+    tile.setDevicePixelRatio(2)
+    tile.fill(Qt.GlobalColor.transparent)
+    area = QRectF(inset, inset, side - 2 * inset, side - 2 * inset)
+    with QPainter(tile) as painter:
+        paint_picture(painter, area, image)
+        if ring:
+            paint_ring(painter, area, ring)
+    icon = QIcon(tile)
+    icon.addPixmap(tile, QIcon.Mode.Selected)
+    return icon
 
 
 def _inner_half(area: QRectF) -> QRectF:

@@ -1,12 +1,16 @@
 """A photo with its faces marked."""
 
+import mimetypes
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from PySide6.QtCore import QMimeData, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from faceprior.data.photos import why_no_photo
 from faceprior.faces.alignment import resize
 from faceprior.faces.face import Face
 from faceprior.faces.photo import Photo
@@ -17,10 +21,25 @@ from faceprior_gui.widgets.faces import fitted, paint_picture
 PREVIEW_SIDE = 1000
 
 
-def preview_of(photo: Photo) -> QImage:
-    height, width = photo.pixels.shape[:2]
-    scale = min(1, PREVIEW_SIDE / max(height, width))
-    return to_image(resize(photo.pixels, max(1, round(width * scale)), max(1, round(height * scale))))
+@dataclass(frozen=True)
+class Seen:
+    """A photo for `PhotoView`. `size` is that in which the faces were found, and `preview` may be smaller."""
+
+    preview: QImage | None = field(default_factory=QImage)
+    size: QSize = field(default_factory=lambda: QSize(1, 1))
+    faces: Sequence[Face] = ()
+
+    @classmethod
+    def of(cls, photo: Photo, faces: Sequence[Face] = ()) -> Self:
+        height, width = photo.pixels.shape[:2]
+        scale = min(1, PREVIEW_SIDE / max(height, width))
+        small = resize(photo.pixels, max(1, round(width * scale)), max(1, round(height * scale)))
+        return cls(to_image(small), QSize(width, height), faces)
+
+
+def is_photo(path: Path) -> bool:
+    """By its name too, so that a broken photo is reported as one."""
+    return not why_no_photo(path) or (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
 
 
 def local_paths(data: QMimeData) -> list[Path]:
@@ -38,14 +57,10 @@ class PhotoView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(100, 100)
         self.setMouseTracking(True)
-        self.show_photo(None)
+        self.show_photo(Seen(None))
 
-    def show_photo(
-        self, image: QImage | None, size: QSize | None = None, faces: Sequence[Face] = (), face: int = 0
-    ) -> None:
-        """`size` is that of the photo in which the faces were found; `image` may be a smaller copy."""
-        self.image, self.faces, self.face = image, faces, face
-        self._size = size or QSize(1, 1)
+    def show_photo(self, seen: Seen, face: int = 0) -> None:
+        self.image, self._size, self.faces, self.face = seen.preview, seen.size, seen.faces, face
         self.update()
 
     def box(self, face: int) -> QRectF:

@@ -120,11 +120,9 @@ class Table(QTableView):
         """Short of room, the header takes two lines, and then the widest columns give way."""
         if not self.cells.header:
             return
-        header, room, sections = (
-            self.horizontalHeader(),
-            self.viewport().width(),
-            range(len(self.cells.header)),
-        )
+        header = self.horizontalHeader()
+        room = self.viewport().width()
+        sections = range(len(self.cells.header))
         needs = np.array([self.sizeHintForColumn(section) for section in sections])
         for titles in (self.cells.header, [_on_two_lines(title) for title in self.cells.header]):
             measure = header.fontMetrics().horizontalAdvance

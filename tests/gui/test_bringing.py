@@ -10,7 +10,7 @@ from faceprior.base.steps import run
 from faceprior.study.study import Study
 from faceprior_gui.dialogs import Form
 from faceprior_gui.pages import PAGES
-from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.importing.dialog import ImportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from scipy.io import savemat
 
 from faceprior.data.layout import Layout
-from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.importing.dialog import ImportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

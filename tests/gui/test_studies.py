@@ -15,7 +15,7 @@ from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior.study.tracking import edits
 from faceprior_gui.shell import recent
-from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.importing.dialog import ImportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

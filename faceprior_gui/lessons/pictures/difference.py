@@ -91,9 +91,7 @@ class Picture(Lesson[Difference]):
         self.line.text(0, low, "“different”", "muted")
         for (name, (model, colour)), along in zip(models.items(), ratios, strict=True):
             self.line.curve(MIDDLES, along, colour, name, width=3)
-            self.line.points(
-                (first + second) / 2, self._ratio(model), colour, "your pair", listed=False, size=11, alpha=1
-            )
+            self.line.spots((first + second) / 2, self._ratio(model), colour, "your pair", size=11)
 
     def narrate(self, fitted: Fit) -> str:
         first, second = self.experiment.pair

@@ -85,14 +85,8 @@ class Picture(Lesson[Identity]):
                 dashed=True,
             )
             self.curves.curve(range(step + 1), path.likelihoods[: step + 1], colour, name)
-            self.curves.points(
-                range(step + 1),
-                path.likelihoods[: step + 1],
-                colour,
-                f"steps of {name}",
-                listed=False,
-                size=6,
-                alpha=1,
+            self.curves.spots(
+                range(step + 1), path.likelihoods[: step + 1], colour, f"steps of {name}", size=6
             )
 
     def narrate(self, fitted: dict[str, Path]) -> str:

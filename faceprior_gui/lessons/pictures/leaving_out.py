@@ -102,7 +102,7 @@ class Picture(Lesson[LeavingOut]):
                 self.curves.curve(VARIANCES, values, colour, name)
             if self.experiment.step >= step:
                 peak = VARIANCES[values.argmax()], values.max()
-                self.curves.points(*peak, colour, f"peak of {name}", listed=False, size=9, alpha=1)
+                self.curves.spots(*peak, colour, f"peak of {name}", size=9)
         width = VARIANCES[self.experiment.chosen(fitted)]
         self.curves.handle(Handle(width, None, self._move_width), "width", listed=False)
 

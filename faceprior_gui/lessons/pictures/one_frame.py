@@ -114,7 +114,7 @@ def _draw_roc(sketch: Sketch, roc: Curve, method: str, name: str) -> None:
     sketch.set_words("The dot is the equal error rate.", "false accept rate", "verification rate")
     sketch.set_limits((0, 0.4), (0, 1))
     sketch.curve(roc.far, roc.vr, COLOURS[method], name, width=2.5)
-    sketch.points(roc.eer(), 1 - roc.eer(), "text", "equal error rate", listed=False, size=10, alpha=1)
+    sketch.spots(roc.eer(), 1 - roc.eer(), "text", "equal error rate", size=10)
 
 
 def _share_between_people(opinion: Opinion) -> float:

@@ -64,15 +64,7 @@ class Picture(Lesson[Separation]):
             self.plane.links(rows[seen.heavy_matched], "matched", "heaviest pairs")
         else:
             self.plane.links(rows[seen.heavy_mismatched], "mismatched", "heaviest pairs")
-        self.shadow.points(
-            seen.places[seen.misplaced],
-            heights[seen.misplaced],
-            "text",
-            "misplaced",
-            listed=False,
-            size=11,
-            alpha=1,
-        )
+        self.shadow.spots(seen.places[seen.misplaced], heights[seen.misplaced], "text", "misplaced", size=11)
         for each, (colour, centre) in enumerate(zip(COLOURS, self.experiment.centres, strict=True)):
             self.plane.scatter(faces[each], colour, f"class {each + 1}", listed=False, size=6)
             side = 1 if centre[1] > 0 else -1

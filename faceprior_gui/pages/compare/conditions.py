@@ -20,7 +20,6 @@ class ConditionsCard(PlotCard):
     def __init__(self) -> None:
         super().__init__("", "A cell holds the pairs with one face of each kind. Lower is better.", "", "")
         self.plot.box.invertY()
-        self.title.setWordWrap(True)
         self._drawn = Drawn()
         self._names: list[str] = []
         self.plot.box.sigResized.connect(self._name_cells)

@@ -76,10 +76,7 @@ class DimensionsCard(PlotCard):
             points = {
                 dim: 100 * at.figures[metric].value for dim, at in sweep.items() if metric in at.figures
             }
-            name = self.vm.earlier(method) if is_earlier else method
-            dotted_curve(
-                self.plot, list(points), list(points.values()), self.vm.colour(name), name, is_earlier
-            )
+            dotted_curve(self.plot, list(points), list(points.values()), *self.vm.series(method, is_earlier))
 
     def _start(self) -> None:
         """The chosen method goes first."""

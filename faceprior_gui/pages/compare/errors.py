@@ -27,11 +27,9 @@ class ErrorsSection(Section[CompareViewModel]):
         self.setLayout(self._halves)
 
     def refresh(self) -> None:
-        evaluation, method, run = (
-            self.vm.evaluation_or_empty("the error curves"),
-            self.vm.method,
-            self.state.run,
-        )
+        evaluation = self.vm.evaluation_or_empty("the error curves")
+        method = self.vm.method
+        run = self.state.run
         if evaluation is None or run is None:
             return
         point, found = self.roc.draw(evaluation, method), evaluation.assessments[method]

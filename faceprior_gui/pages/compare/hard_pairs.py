@@ -32,7 +32,6 @@ class HardPairsSection(Section[CompareViewModel]):
         self.iteration = Slider("Iteration", [0], text=str)
         self.weights.add_tool(self.method)
         self.weights.body.addWidget(self.iteration)
-        self.weights.title.setWordWrap(True)
         self.misses = PairsCard(
             self.state, "Hardest matched pairs", "One person, yet the lowest scores.", "matched"
         )

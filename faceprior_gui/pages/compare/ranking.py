@@ -43,16 +43,12 @@ class RankingSection(Section[CompareViewModel]):
         )
         self.baseline.changed.connect(self.state.choose_baseline)
         self.vm.watch(self.mode.changed, self.measure.changed)
-        self.setLayout(
-            column((row((self.table, 9), (self.intervals, 4)), 1), self.notes, gap=2 * theme.TIGHT)
-        )
+        self.setLayout(column((row((self.table, 9), (self.intervals, 4)), 1), self.notes, gap=theme.NEAR))
 
     def refresh(self) -> None:
-        run, other, evaluation = (
-            self.state.run,
-            self.vm.other_run,
-            self.vm.evaluation_or_empty("which method wins"),
-        )
+        run = self.state.run
+        other = self.vm.other_run
+        evaluation = self.vm.evaluation_or_empty("which method wins")
         if evaluation is None or run is None:
             return
         self.mode.buttons[DAMAGE].setVisible(bool(evaluation.setup.damage))

@@ -33,7 +33,6 @@ class RocCard(PlotCard):
         self.far: float | None = None  # until the user chooses
         self.add_tool(self.kind)
         self.body.addWidget(self.slider)
-        self.title.setWordWrap(True)
         self.slider.changed.connect(self._set_far)
         self.plot.clicked.connect(self._pick)
         vm.watch(self.kind.changed)

@@ -76,7 +76,7 @@ class WeightingsSection(Section[CompareViewModel]):
                 (above, 1),
                 row(self.form, self.iteration, (self.keys, 1), named("Dimensions", self.dim)),
                 (below, 1),
-                gap=2 * theme.TIGHT,
+                gap=theme.NEAR,
             )
         )
 

@@ -4,30 +4,26 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.faces import networks
 from faceprior.faces.describing import pipeline_at_hand
-from faceprior.faces.face import Face
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
 from faceprior_gui import theme
 from faceprior_gui.jobs import Job
 from faceprior_gui.state import State
 from faceprior_gui.thumbnails import to_image
-from faceprior_gui.widgets import Card, Picture, button, column, label, row
+from faceprior_gui.widgets import Card, Picture, button, column, label, row, show_text
 from faceprior_gui.widgets.basics import ElidedLabel
-from faceprior_gui.widgets.photo import PhotoView, preview_of
+from faceprior_gui.widgets.photo import PhotoView, Seen
 
 
 @dataclass(frozen=True)
 class Inspection:
-    preview: QImage = field(default_factory=QImage)
-    size: QSize | None = None
-    faces: tuple[Face, ...] = ()
+    photo: Seen = field(default_factory=Seen)
     crop: QImage = field(default_factory=QImage)
     feature_map: QImage = field(default_factory=QImage)
     remark: str = ""
@@ -39,30 +35,25 @@ def inspect(file: Path, face: int, pipeline: Pipeline | None) -> Inspection:
         photo = read_photo(file)
     except InputError as error:
         return Inspection(remark=str(error).removeprefix(f"{file}: "))
-    preview, size = preview_of(photo), QSize(*photo.pixels.shape[1::-1])
     if pipeline is None:
-        return Inspection(preview, size, remark="The features come from the file, not from this photo.")
+        return Inspection(Seen.of(photo), remark="The features come from the file, not from this photo.")
     found = pipeline.find(photo)
     faces = [found[face], *found[:face], *found[face + 1 :]] if face < len(found) else []
     if not faces:
-        return Inspection(preview, size, remark="No face was found, so its pairs count as errors.")
+        return Inspection(Seen.of(photo), remark="No face was found, so its pairs count as errors.")
     crop = pipeline.crop(photo, faces[0])
     remark = f"The face is {' and '.join(faces[0].doubts)}." if faces[0].doubts else ""
     if pipeline.aligner == "none":
-        faces, remark = (
-            pipeline_at_hand("pixels").find(photo),
-            "Taken as cropped: the landmarks are not used.",
-        )
-    return Inspection(
-        preview, size, tuple(faces), to_image(crop), to_image(pipeline.feature_map(crop)), remark
-    )
+        faces = pipeline_at_hand("pixels").find(photo)
+        remark = "Taken as cropped: the landmarks are not used."
+    return Inspection(Seen.of(photo, faces), to_image(crop), to_image(pipeline.feature_map(crop)), remark)
 
 
 def _without_photo(pixels: Array | None) -> Inspection:
     if pixels is None:
         return Inspection(remark="This dataset holds features, and no photos.")
     image = to_image(pixels)
-    return Inspection(image, image.size(), remark="These pixels are the features.")
+    return Inspection(Seen(image, image.size()), remark="These pixels are the features.")
 
 
 class Inspector(Card):
@@ -74,11 +65,9 @@ class Inspector(Card):
         self._job = Job(self)
         self._shown: object = None
         self.person, self.file, self.details = ElidedLabel("heading", "text"), ElidedLabel(), ElidedLabel()
-        self.photo, self.crop, self.feature_map = (
-            PhotoView(),
-            Picture(124, shape=0.86),
-            Picture(124, shape=0.86),
-        )
+        self.photo = PhotoView()
+        self.crop = Picture(124, shape=0.86)
+        self.feature_map = Picture(124, shape=0.86)
         self.remark = label(role="caption", tone="muted", wrap=True)
         self.leave_out = button("Leave out", self.toggle_left_out)
         self.leave_out.setToolTip("Keep this image out of training and testing. Its file is not touched.")
@@ -88,7 +77,7 @@ class Inspector(Card):
         self.body.addWidget(self.photo, 1)
         self.body.addLayout(row(self.crop, None, self.feature_map, gap=0))
         self.body.addWidget(self.remark)
-        self.body.addLayout(row(self.leave_out, self.verify, gap=2 * theme.TIGHT))
+        self.body.addLayout(row(self.leave_out, self.verify, gap=theme.NEAR))
 
     def show_row(self, at: int) -> None:
         state, dataset = self.state, self.state.dataset
@@ -123,10 +112,9 @@ class Inspector(Card):
         return pipeline if networks.available() or not pipeline.neural else pipeline_at_hand()
 
     def _show(self, seen: Inspection) -> None:
-        self.photo.show_photo(seen.preview, seen.size, seen.faces)
+        self.photo.show_photo(seen.photo)
         self.crop.set_images(seen.crop, caption="Aligned crop")
         self.feature_map.set_images(seen.feature_map, caption="Feature map")
         for picture in (self.crop, self.feature_map):
             picture.setVisible(not self.state.features_only)
-        self.remark.setText(seen.remark)
-        self.remark.setVisible(bool(seen.remark))
+        show_text(self.remark, seen.remark)

@@ -1,12 +1,10 @@
 """The data page: people, their images, and what is wrong with them."""
 
-from collections.abc import Callable
 from functools import partial
 from operator import is_
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from faceprior.base.arrays import Array
 from faceprior.data.audit.duplicates import duplicates
@@ -20,16 +18,25 @@ from faceprior_gui.pages.base import Page
 from faceprior_gui.pages.data.grid import FaceGrid
 from faceprior_gui.pages.data.inspector import Inspector
 from faceprior_gui.thumbnails import face_pixels
-from faceprior_gui.widgets import Card, Choice, EmptyState, Segmented, Table, label, row
-from faceprior_gui.widgets.basics import ElidedLabel
-
-IMAGES, SKIPPED, DUPLICATES, SUSPECTS, LEFT_OUT = (
-    "Images",
-    "Skipped",
-    "Duplicates",
-    "Wrong labels",
-    "Left out",
+from faceprior_gui.widgets import (
+    Action,
+    Card,
+    Choice,
+    EmptyState,
+    Segmented,
+    Table,
+    label,
+    row,
+    show_text,
+    stacked,
 )
+from faceprior_gui.widgets.basics import ElidedLabel, search_box
+
+IMAGES = "Images"
+SKIPPED = "Skipped"
+DUPLICATES = "Duplicates"
+SUSPECTS = "Wrong labels"
+LEFT_OUT = "Left out"
 AUDIT_UNASKED = {DUPLICATES: 200, SUSPECTS: 20_000}  # images; more are checked once the tab is opened
 ROOMY = 1040  # pixels of width; a narrower page drops its list of people
 _NOTHING = {
@@ -86,25 +93,19 @@ class DataPage(Page):
 
     def _browser(self) -> Card:
         self.tab = Segmented(_NOTHING.keys())
-        self.search = QLineEdit(placeholderText="Search people and files", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search")
-        self.search.setFixedWidth(220)
+        self.search = search_box()
         self.condition = Choice("Condition")
         for signal in (self.tab.changed, self.search.textChanged, self.condition.changed):
             signal.connect(self._filter)
         self.tools.addWidget(self.condition)
         self.tools.addWidget(self.search)
         self.condition.hide()
-        self.grid, self.skipped, self.nothing = (
-            FaceGrid(self.state),
-            Table("Skipped files"),
-            EmptyState(icon="magnifying-glass"),
-        )
+        self.grid = FaceGrid(self.state)
+        self.skipped = Table("Skipped files")
+        self.nothing = EmptyState(icon="magnifying-glass")
         self.grid.delete_pressed.connect(self.inspector.toggle_left_out)
         self.shown = ElidedLabel()
-        self._views = QStackedWidget()
-        for view in (self.grid, self.skipped, self.nothing):
-            self._views.addWidget(view)
+        self._views = stacked(self.grid, self.skipped, self.nothing)
         card = Card()
         card.body.addLayout(row(self.tab, (self.shown, 1)))
         card.body.addWidget(self._views, 1)
@@ -165,8 +166,7 @@ class DataPage(Page):
     def _take_catalogue(self, catalogue: Catalogue) -> None:
         self.catalogue, self._revealed = catalogue, None
         self.summary.set_text(catalogue.summary)
-        self.warnings.setText(" ".join(catalogue.dataset.warnings))
-        self.warnings.setVisible(bool(catalogue.dataset.warnings))
+        show_text(self.warnings, " ".join(catalogue.dataset.warnings))
         names = [name or "No label" for name in catalogue.people.tolist()]
         self.people.fill(["Person", "Images"], list(zip(names, catalogue.sizes.tolist(), strict=True)))
         self.people.stretch_first_column()
@@ -255,7 +255,7 @@ class DataPage(Page):
         if not dataset.skipped:
             self._show_nothing(_NOTHING[SKIPPED])
 
-    def _show_nothing(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
+    def _show_nothing(self, text: str, action: Action | None = None) -> None:
         self.nothing.say(text, action)
         self.shown.set_text("")
         self._views.setCurrentWidget(self.nothing)

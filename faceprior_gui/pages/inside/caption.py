@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from faceprior.diagnostics.findings import Finding
 from faceprior_gui import theme
-from faceprior_gui.pages.inside.view_model import Action
-from faceprior_gui.widgets import button, label, row
+from faceprior_gui.widgets import Action, label, row
+from faceprior_gui.widgets.basics import ActionButton
 
 
 class Caption(QWidget):
@@ -16,17 +16,15 @@ class Caption(QWidget):
         super().__init__()
         self.finding = Finding("")
         self._icon, self.text = QLabel(), label(wrap=True)
-        self._action: Action | None = None
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.button = button("", lambda: self._action and self._action[1]())
-        self.setLayout(row(self._icon, (self.text, 1), self.button, gap=2 * theme.TIGHT))
+        self.button = ActionButton()
+        self.setLayout(row(self._icon, (self.text, 1), self.button, gap=theme.NEAR))
 
     def say(self, finding: Finding, action: Action | None) -> None:
-        self.finding, self._action = finding, action
+        self.finding = finding
         icon = theme.icon("info", "warning") if finding.is_blank else theme.icon("lightbulb", "accent")
         self._icon.setPixmap(icon.pixmap(22, 22))
         self.text.setText(finding.text)
         self.setMinimumHeight(2 * self.text.fontMetrics().lineSpacing() + 2)
-        self.button.setText(action[0].replace("&", "&&") if action else "")
-        self.button.setVisible(action is not None)
+        self.button.offer(action)
         self.setVisible(bool(finding.text))

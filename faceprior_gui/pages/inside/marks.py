@@ -29,7 +29,7 @@ class Drawn:
 
 
 def named(name: str, control: QWidget) -> QLayout:
-    return row(label(name, tone="muted"), control, gap=2 * theme.TIGHT)
+    return row(label(name, tone="muted"), control, gap=theme.NEAR)
 
 
 def shades(colours: Sequence[theme.Colour], count: int) -> list[QColor]:

@@ -11,7 +11,7 @@ from faceprior_gui.pages.base import Page
 from faceprior_gui.pages.inside.caption import Caption
 from faceprior_gui.pages.inside.chooser import ModelChooser
 from faceprior_gui.pages.inside.view_model import ViewModel
-from faceprior_gui.widgets import Choice, Segmented, chip, label, row, set_tip
+from faceprior_gui.widgets import Choice, Segmented, chip, label, row
 
 ALONE: dict[int | None, str] = {None: "No other run"}
 V = TypeVar("V", bound=ViewModel)
@@ -46,8 +46,9 @@ class SectionedPage(Page, Generic[V]):
         self.vm.said.connect(self.caption.say)
         self.built: dict[str, Any] = {}
         self.tabs = Segmented(list(self.sections))
-        self.stale = chip("Stale")
-        set_tip(self.stale, "The settings have changed since this was trained. Press Train to update it.")
+        self.stale = chip(
+            "Stale", "The settings have changed since this was trained. Press Train to update it."
+        )
         self.beside, self._this_run, self._runs = Choice("Run to compare with"), label(), QWidget()
         self._runs.setLayout(row(self._this_run, label("beside", tone="muted"), self.beside, None))
         self._runs_seen: tuple[int, int] | None = None

@@ -65,7 +65,7 @@ class ThumbnailGrid(QWidget, Generic[T]):
     def _cell(self, side: int) -> QSize:
         first = self._made[0]
         grown = _tile(side) - first.tile
-        return first.sizeHint() + QSize(first.count * grown.width() + 2 * theme.TIGHT, grown.height())
+        return first.sizeHint() + QSize(first.count * grown.width() + theme.NEAR, grown.height())
 
     def _room(self, side: int) -> int:
         cell = self._cell(side)
@@ -91,7 +91,6 @@ class ShelfCard(Card, Generic[T]):
         self.body.addWidget(self.shelf, 1)
         self.body.addWidget(self.empty, 1)
         self.empty.hide()
-        self.title.setWordWrap(True)
         self.save_button = IconButton("download-simple", "Save these faces as a picture", self._save)
         self.tools.addWidget(self.save_button)
 

@@ -1,6 +1,5 @@
 """What the sections of a page draw: the models on show, and perhaps another run beside them."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,8 +13,7 @@ from faceprior.models.mrd.subspaces import MIN_IMAGES
 from faceprior.study.study import Run
 from faceprior_gui import theme
 from faceprior_gui.state import State
-
-Action = tuple[str, Callable[[], object]]
+from faceprior_gui.widgets import Action
 
 
 class ViewModel(QObject):
@@ -83,6 +81,11 @@ class ViewModel(QObject):
         own = [*(run.evaluation.assessments if run and run.evaluation else ()), *self.state.settings.methods]
         others = map(self.earlier, other.evaluation.assessments if other and other.evaluation else ())
         return theme.method_colours([*own, *others, method])[method]
+
+    def series(self, method: str, is_earlier: bool = False) -> tuple[theme.Colour, str, bool]:
+        """The colour and the name of a method's curve, and whether it is dashed, as the other run's are."""
+        name = self.earlier(method) if is_earlier else method
+        return self.colour(name), name, is_earlier
 
     def other_model(self, method: str) -> ModelDiagnostics | None:
         """The other run's model, where it is not the very one that this run has."""

@@ -1,5 +1,1 @@
 """The mixture page: what the prior believes about matched and mismatched pairs."""
-
-from faceprior_gui.pages.mixture.page import MixturePage
-
-__all__ = ["MixturePage"]

@@ -13,7 +13,7 @@ from faceprior_gui.pages.inside.shelf import ThumbnailGrid, why_no_faces
 from faceprior_gui.pages.mixture.mean_faces import MeanFaces
 from faceprior_gui.pages.mixture.view_model import MixtureViewModel
 from faceprior_gui.plots import PlotCard
-from faceprior_gui.plots.canvas import Range, ellipse_outline
+from faceprior_gui.plots.canvas import Range, ellipse_outline, with_gaps
 from faceprior_gui.widgets import Choice, Segmented, button, column, row
 
 SIDE = 66
@@ -108,8 +108,7 @@ class MixtureCard(PlotCard):
         ring_pair(plot, self._points, self._rows, state.selection.pair)
 
     def _draw_outlines(self, outlines: Array, colour: theme.Colour, width: int, name: str) -> None:
-        """As one curve with gaps, which is far quicker than a curve for each."""
-        x, y = np.pad(outlines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+        x, y = with_gaps(outlines)
         item = self.plot.curve(x, y, colour, width=width)
         item.setZValue(2)
         rename(self.plot, item, name)

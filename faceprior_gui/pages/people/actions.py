@@ -10,24 +10,23 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
+from faceprior.diagnostics.findings import counted
 from faceprior.study.people import mending
 from faceprior.study.people.names import is_numbered
 from faceprior.study.tracking import edits
 from faceprior.study.tracking.edits import NOBODY, Edit
-from faceprior_gui.catalogue import counted
 from faceprior_gui.pages.people.listing import PeopleList
 from faceprior_gui.pages.people.naming import NameEditor, PersonPicker
 from faceprior_gui.thumbnails import Thumbnails
 from faceprior_gui.widgets import button
+from faceprior_gui.widgets.basics import shortcut
 
 
-def command(page: QWidget, text: str, keys: list[str], act: Callable[[], object]) -> QAction:
+def command(page: QWidget, text: str, keys: str, act: Callable[[], object]) -> QAction:
     """An action whose keys work anywhere on the page, except while a text is typed."""
-    action = QAction(text, page, autoRepeat=False, shortcutVisibleInContextMenu=True)
-    action.setShortcuts([QKeySequence(each) for each in keys])
-    action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-    action.triggered.connect(lambda: act())
-    page.addAction(action)
+    action = shortcut(page, text, keys, act)
+    action.setAutoRepeat(False)
+    action.setShortcutVisibleInContextMenu(True)
     return action
 
 
@@ -60,12 +59,12 @@ class Actions(QObject):
         self._page, self._list, self._thumbnails = page, people, thumbnails
         self._apply, self._likeness = apply, likeness
         self.editor = NameEditor(people.viewport())
-        self.name = command(page, "Name", ["F2"], self._name)
-        self.merge = command(page, "Merge…", ["M"], self._merge)
-        self.move = command(page, "Move to…", ["T"], self._move)
-        self.split = command(page, "Split off", ["S"], self._split)
-        self.set_aside = command(page, "Set aside", ["Del", "Backspace"], self._set_aside)
-        self.unfold = command(page, "Show all faces", ["E"], people.toggle_fold)
+        self.name = command(page, "Name", "F2", self._name)
+        self.merge = command(page, "Merge…", "M", self._merge)
+        self.move = command(page, "Move to…", "T", self._move)
+        self.split = command(page, "Split off", "S", self._split)
+        self.set_aside = command(page, "Set aside", "Del; Backspace", self._set_aside)
+        self.unfold = command(page, "Show all faces", "E", people.toggle_fold)
         self.edits = [self.name, self.merge, self.move, self.split, self.set_aside]
         people.addActions([*self.edits, self.unfold])
         people.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
+from faceprior.diagnostics.findings import counted
 from faceprior.study.people.roster import EMPTY, Roster
-from faceprior_gui.catalogue import counted
 from faceprior_gui.widgets.basics import tip
 from faceprior_gui.widgets.table import ROOT, Index
 

@@ -208,11 +208,9 @@ class PeopleList(TileView):
 
     def _lay_out(self, roster: Roster, unfolded: frozenset[str], cell: Cell | None) -> None:
         """With the cursor on the face of `cell` where that shows, or else where it was. Nothing scrolls."""
-        line, column, scrolled = (
-            self.currentIndex().row(),
-            self.currentIndex().column(),
-            self.verticalOffset(),
-        )
+        line = self.currentIndex().row()
+        column = self.currentIndex().column()
+        scrolled = self.verticalOffset()
         room, lines = self.viewport().width() - NAME_WIDTH, self.lines
         self.emphasis.cursor = None
         lines.lay_out(roster, max(2, room // TILE_WIDTH), unfolded)

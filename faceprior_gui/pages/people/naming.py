@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QAbstractListModel, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QIcon, QImage, QKeyEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QCompleter, QDialog, QLineEdit, QListView, QWidget
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from faceprior_gui import theme
+from faceprior_gui.dialogs import Dialog
 from faceprior_gui.thumbnails import Thumbnails
-from faceprior_gui.widgets import button, column, label, row
-from faceprior_gui.widgets.faces import paint_picture
+from faceprior_gui.widgets import button, column, label
+from faceprior_gui.widgets.faces import face_icon
 from faceprior_gui.widgets.table import ROOT, Index
 
 Entry = tuple[str, int]  # a person's name, and a row that shows them
@@ -35,7 +36,7 @@ class NameEditor(QLineEdit):
         self.setCompleter(completer)
         self._on_name = on_name
         self.resize(area.width() - 3 * theme.TIGHT, self.sizeHint().height())
-        self.move(area.left() + 2 * theme.TIGHT, area.center().y() - self.height() // 2)
+        self.move(area.left() + theme.NEAR, area.center().y() - self.height() // 2)
         self.setText(name)
         self.selectAll()
         self.show()
@@ -68,17 +69,6 @@ class NameEditor(QLineEdit):
             on_name(self.text())
 
 
-def _icon_of(face: QImage) -> QIcon:
-    """With round corners, and no tint when it is selected."""
-    tile = QPixmap(_FACE * 2, _FACE * 2)
-    tile.fill(Qt.GlobalColor.transparent)
-    with QPainter(tile) as painter:
-        paint_picture(painter, QRectF(tile.rect()), face)
-    icon = QIcon(tile)
-    icon.addPixmap(tile, QIcon.Mode.Selected)
-    return icon
-
-
 class _Entries(QAbstractListModel):
     """People, and last a new one where that is on offer."""
 
@@ -95,15 +85,15 @@ class _Entries(QAbstractListModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return name if face >= 0 else f"New person: {name}"
         if role == Qt.ItemDataRole.SizeHintRole:
-            return QSize(0, _FACE + 2 * theme.TIGHT)
+            return QSize(0, _FACE + theme.NEAR)
         if role == Qt.ItemDataRole.DecorationRole:
             if image := self._thumbnails.get(face, aligned=True):
-                return _icon_of(image)
+                return face_icon(image, _FACE)
             return theme.icon("user" if face >= 0 else "user-plus", "faint")
         return None
 
 
-class PersonPicker(QDialog):
+class PersonPicker(Dialog):
     """Opens at once. Typing narrows the list, and with `may_be_new` offers the typed name too."""
 
     def __init__(
@@ -116,8 +106,6 @@ class PersonPicker(QDialog):
         may_be_new: bool,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("FacePrior")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._people, self._on_pick, self._may_be_new = people, on_pick, may_be_new
         self.search = QLineEdit(placeholderText="Type a name" + ", old or new" * may_be_new)
         self.search.setAccessibleName("Name")
@@ -129,12 +117,11 @@ class PersonPicker(QDialog):
         self.list.setModel(self.model)
         self.list.setFrameShape(QListView.Shape.NoFrame)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.setMinimumSize(360, 6 * (_FACE + 2 * theme.TIGHT))
+        self.list.setMinimumSize(360, 6 * (_FACE + theme.NEAR))
         self.list.doubleClicked.connect(self._pick)
         thumbnails.loaded.connect(self.list.viewport().update)
         self.choose = button("Choose", self._pick, "primary")
-        self.choose.setDefault(True)
-        answers = row(None, button("Cancel", self.reject), self.choose, gap=2 * theme.TIGHT)
+        answers = self.ending(self.choose)
         heading = label(title, "heading", wrap=True)
         self.setLayout(column(heading, self.search, (self.list, 1), answers, margin=theme.MARGIN))
         self._narrow()

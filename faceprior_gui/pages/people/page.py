@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from faceprior.base.arrays import Array
 from faceprior.base.steps import Step
+from faceprior.diagnostics.findings import counted
 from faceprior.faces.pipeline import Pipeline
 from faceprior.study.commands import command
 from faceprior.study.people.grouping import is_ungrouped, newcomers
@@ -18,7 +18,6 @@ from faceprior.study.people.roster import Order
 from faceprior.study.study import Study
 from faceprior.study.tracking.edits import NOBODY, Edit
 from faceprior_gui import jobs, theme
-from faceprior_gui.catalogue import counted
 from faceprior_gui.pages.base import Page
 from faceprior_gui.pages.people import actions
 from faceprior_gui.pages.people.listing import PeopleList
@@ -26,8 +25,8 @@ from faceprior_gui.pages.people.naming import PersonPicker
 from faceprior_gui.pages.people.photo import PhotoCard
 from faceprior_gui.pages.people.question import WIDTH, QuestionCard
 from faceprior_gui.pages.people.work import Grouper, Reviewer, keep_aligner
-from faceprior_gui.widgets import Card, Choice, EmptyState, button, column, row
-from faceprior_gui.widgets.basics import ElidedLabel, scrolling
+from faceprior_gui.widgets import Card, Choice, EmptyState, button, column, row, stacked
+from faceprior_gui.widgets.basics import ElidedLabel, scrolling, search_box
 
 _ROOMY = 1000  # pixels of width; a narrower page drops its summary and its list of keys
 _ORDERS = {"doubt": "Doubtful first", "size": "Most faces first", "name": "By name"}
@@ -64,9 +63,7 @@ class PeoplePage(Page):
         self.header_row.insertWidget(1, self.summary, 100)
         self.order = Choice("Order", _ORDERS)
         self.order.changed.connect(self._sort_again)
-        self.search = QLineEdit(placeholderText="Search people and files", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search")
-        self.search.setFixedWidth(220)
+        self.search = search_box()
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self.people.setFocus)
         self.group_new = button("", self.grouper.start)
@@ -78,9 +75,9 @@ class PeoplePage(Page):
         self.picked.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.keys.set_text(_KEYS)
         self.buttons = {action: actions.button_for(action, "quiet") for action in self.commands.edits}
-        self._views = QStackedWidget()
-        self._views.addWidget(self.people)
-        self._views.addWidget(EmptyState("Nobody matches. Clear the search.", "magnifying-glass"))
+        self._views = stacked(
+            self.people, EmptyState("Nobody matches. Clear the search.", "magnifying-glass")
+        )
         card = Card()
         card.body.addLayout(row(*self.buttons.values(), (self.picked, 1), gap=theme.TIGHT))
         card.body.addWidget(self._views, 1)

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
+from faceprior.diagnostics.findings import counted
 from faceprior.study.people.names import is_numbered
 from faceprior_gui import theme
-from faceprior_gui.catalogue import counted
 from faceprior_gui.pages.people.lines import NO_NAME, Cell, Lines
 from faceprior_gui.thumbnails import Thumbnails
 from faceprior_gui.widgets.faces import CORNER, paint_caption, paint_picture, paint_ring

@@ -1,17 +1,14 @@
 """The photo that a face comes from, where another of its faces can be chosen to count."""
 
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from faceprior.base.errors import InputError
 from faceprior.data.dataset import Dataset
-from faceprior.faces.face import Face
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
 from faceprior.study.tracking import edits
@@ -20,23 +17,16 @@ from faceprior_gui.jobs import Job
 from faceprior_gui.pages.people.actions import button_for, command
 from faceprior_gui.widgets import Card, row
 from faceprior_gui.widgets.basics import ElidedLabel
-from faceprior_gui.widgets.photo import PhotoView, preview_of
+from faceprior_gui.widgets.photo import PhotoView, Seen
 
 
-@dataclass(frozen=True)
-class _Seen:
-    preview: QImage = field(default_factory=QImage)
-    size: QSize | None = None
-    faces: tuple[Face, ...] = ()
-
-
-def _look_at(file: Path, pipeline: Pipeline | None) -> _Seen:
+def _look_at(file: Path, pipeline: Pipeline | None) -> Seen:
     try:
         photo = read_photo(file)
         faces = pipeline.find(photo) if pipeline and pipeline.aligner != "none" else []
     except InputError:
-        return _Seen()
-    return _Seen(preview_of(photo), QSize(*photo.pixels.shape[1::-1]), tuple(faces))
+        return Seen()
+    return Seen.of(photo, faces)
 
 
 class PhotoCard(Card):
@@ -48,15 +38,15 @@ class PhotoCard(Card):
         super().__init__()
         self._job = Job(self)
         self._wanted: tuple[Path, Pipeline | None] | None = None
-        self._seen, self._row, self._own, self._marked = _Seen(), -1, 0, 0  # faces count from 0
+        self._seen, self._row, self._own, self._marked = Seen(), -1, 0, 0  # faces count from 0
         self._dataset: Dataset
         self.photo, self.caption = PhotoView(), ElidedLabel()
         self.photo.setMinimumHeight(64)
         self.photo.chosen.connect(self._mark)
         self.next = command(
-            page, "Next face", ["F"], lambda: self._mark((self._marked + 1) % len(self._seen.faces))
+            page, "Next face", "F", lambda: self._mark((self._marked + 1) % len(self._seen.faces))
         )
-        self.count = command(page, "Count this face", ["C"], self._choose)
+        self.count = command(page, "Count this face", "C", self._choose)
         self._next_button, self.count_button = button_for(self.next, "quiet"), button_for(self.count, "quiet")
         self.caption.setMinimumHeight(self._next_button.sizeHint().height())
         self.body.setSpacing(theme.TIGHT)
@@ -67,7 +57,7 @@ class PhotoCard(Card):
     def clear(self) -> None:
         self._job.cancel()
         self._wanted, self._row = None, -1
-        self._show(_Seen())
+        self._show(Seen())
 
     def show_row(self, dataset: Dataset, at: int, pipeline: Pipeline | None) -> None:
         """Without a pipeline, no faces are marked."""
@@ -76,7 +66,7 @@ class PhotoCard(Card):
             self._marked = own
         self._dataset, self._row, self._own = dataset, at, own
         if wanted != self._wanted:
-            self._wanted, self._seen = wanted, _Seen(self._seen.preview, self._seen.size)
+            self._wanted, self._seen = wanted, Seen(self._seen.preview, self._seen.size)
             self._job.start(partial(_look_at, *wanted), self._show)
         self._show(self._seen)
 
@@ -84,10 +74,10 @@ class PhotoCard(Card):
         self._marked = face
         self._show(self._seen)
 
-    def _show(self, seen: _Seen) -> None:
+    def _show(self, seen: Seen) -> None:
         self._seen, faces = seen, seen.faces
         marked = min(self._marked, len(faces) - 1)
-        self.photo.show_photo(seen.preview, seen.size, faces, marked)
+        self.photo.show_photo(seen, marked)
         self.next.setEnabled(len(faces) > 1 and self._row >= 0)
         self.count.setEnabled(self.next.isEnabled() and marked != self._own)
         self._next_button.setVisible(self.next.isEnabled())

@@ -1,7 +1,5 @@
 """The card that puts one question at a time."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -14,8 +12,8 @@ from faceprior.study.study import Study
 from faceprior_gui import theme
 from faceprior_gui.pages.people.actions import button_for, command
 from faceprior_gui.thumbnails import Thumbnails
-from faceprior_gui.widgets import Card, FaceView, button, column, label, row
-from faceprior_gui.widgets.basics import ElidedLabel
+from faceprior_gui.widgets import Action, Card, FaceView, column, label, row
+from faceprior_gui.widgets.basics import ActionButton, ElidedLabel
 
 WIDTH = 340
 _SMALL, _LARGE, _SUSPECT = QSize(56, 62), QSize(132, 146), QSize(108, 128)
@@ -48,34 +46,30 @@ class QuestionCard(Card):
 
     def __init__(self, page: QWidget, thumbnails: Thumbnails) -> None:
         super().__init__()
-        self.title.setWordWrap(True)
         self.question: Question | None = None
         self.questions: list[Question] = []
         self._settled: list[Question] = []
         self._dataset: Dataset
         self._review: Review
-        self._remedy: Callable[[], object] = lambda: None
         self.count = label(role="caption", tone="muted")
         self.tools.addWidget(self.count)
-        self.suspect, self.first, self.second = (
-            FaceView(thumbnails),
-            _Strip(thumbnails),
-            _Strip(thumbnails),
-        )
+        self.suspect = FaceView(thumbnails)
+        self.first = _Strip(thumbnails)
+        self.second = _Strip(thumbnails)
         self.suspect.tile = _SUSPECT
         for faces in (self.suspect, self.first.faces, self.second.faces):
             faces.clicked.connect(lambda _=False, faces=faces: self.face_wanted.emit(faces.rows[0]))
         self.reason = label(role="caption", tone="muted", wrap=True)
-        self.yes = command(page, "Yes", ["Y"], lambda: self._answer(True))
-        self.no = command(page, "No", ["N"], lambda: self._answer(False))
-        self.skip = command(page, "Skip", ["K"], self._skip)
+        self.yes = command(page, "Yes", "Y", lambda: self._answer(True))
+        self.no = command(page, "No", "N", lambda: self._answer(False))
+        self.skip = command(page, "Skip", "K", self._skip)
         self.buttons = button_for(self.yes, "primary"), button_for(self.no), button_for(self.skip, "quiet")
-        self.remedy = button("", lambda: self._remedy())
+        self.remedy = ActionButton()
         self._asking = QWidget()
         self._strips = column((self.first, 1), (self.second, 1), gap=theme.TIGHT)
-        answers = row(*self.buttons[:2], None, self.buttons[2], gap=2 * theme.TIGHT)
+        answers = row(*self.buttons[:2], None, self.buttons[2], gap=theme.NEAR)
         pictures = row(self.suspect, (self._strips, 1), gap=theme.TIGHT)
-        self._asking.setLayout(column(pictures, self.reason, answers, gap=2 * theme.TIGHT))
+        self._asking.setLayout(column(pictures, self.reason, answers, gap=theme.NEAR))
         self.body.addWidget(self._asking)
         self.body.addLayout(row(self.remedy, None))
         self.say("", "")
@@ -83,16 +77,13 @@ class QuestionCard(Card):
     def forget(self) -> None:
         self.question, self.questions, self._settled = None, [], []
 
-    def say(self, title: str, text: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+    def say(self, title: str, text: str, remedy: Action | None = None) -> None:
         """Show this in place of a question."""
         self.question, self.questions = None, []
         self.set_text(title, text)
         self.count.clear()
         self._asking.hide()
-        self.remedy.setVisible(remedy is not None)
-        if remedy:
-            self.remedy.setText(remedy[0])
-            self._remedy = remedy[1]
+        self.remedy.offer(remedy)
         for action in (self.yes, self.no, self.skip):
             action.setEnabled(False)
 

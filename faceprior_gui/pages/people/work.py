@@ -8,13 +8,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from faceprior.diagnostics.findings import counted
 from faceprior.study.people import grouping
 from faceprior.study.people.review import Review
 from faceprior.study.study import Study
 from faceprior.study.tracking.edits import Edit
 from faceprior.verification.verifier import Verifier
-from faceprior_gui.catalogue import counted
-from faceprior_gui.downloads import names_a_network
 from faceprior_gui.jobs import Failure, Job, hub
 from faceprior_gui.state import State
 
@@ -49,13 +48,7 @@ class Grouper(QObject):
 
     def start(self) -> None:
         """Group all faces, or only the new ones once any has a name. Ask about the networks first."""
-        state = self._state
-        if state.features_only:
-            self._start()
-        elif names_a_network(state.settings):
-            state.networks.require(self._page, self._start)
-        else:
-            state.networks.prefer(self._page, self._start)
+        self._state.with_networks(self._page, self._start)
 
     def _start(self) -> None:
         state, study = self._state, self._state.study

@@ -30,7 +30,6 @@ class EveryoneSection(Section[SubspaceViewModel]):
         self.map.add_tool(self.delta)
         self.map.add_tool(self.mode)
         self.map.plot.box.invertY()
-        self.map.title.setWordWrap(True)
         self.map.plot.clicked.connect(self._pick)
         self.spread = PlotCard("Dimensions in common", "", "Shared dimensions, Qₛ", "People")
         self.spread.plot.x_axis.whole = self.spread.plot.y_axis.whole = True

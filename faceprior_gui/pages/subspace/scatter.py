@@ -31,18 +31,15 @@ class ScatterCard(PlotCard):
         hint = f"Each point is {row_meaning}. Click it, or use ← and →."
         super().__init__("Latent points", hint, "Dimension 1", "Dimension 2")
         self.state = state
-        self.up, self.colour, self.view = (
-            Choice("Vertical axis"),
-            Choice("Colour"),
-            Choice("View of the faces"),
-        )
+        self.up = Choice("Vertical axis")
+        self.colour = Choice("Colour")
+        self.view = Choice("View of the faces")
         self.choices_changed = (self.up.changed, self.colour.changed, self.view.changed)
         for choice in (self.up, self.colour, self.view):
             choice.setMinimumWidth(64)
         self._colouring = QWidget()
         self._colouring.setLayout(named("Colour", self.colour))
         self.body.addLayout(row(named("Up", self.up), self._colouring, self.view, None))
-        self.title.setWordWrap(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.faces: list[QGraphicsPixmapItem] = []
         self._drawn, self._across = Drawn(), Drawn(themed=False)

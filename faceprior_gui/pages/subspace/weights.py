@@ -45,7 +45,6 @@ class WeightsCard(PlotCard):
         )
         self.delta, self._on_delta, self._drawn = delta_slider(on_delta), on_delta, Drawn()
         self.add_tool(self.delta)
-        self.title.setWordWrap(True)
         self.plot.clicked.connect(lambda x, y: self.picked.emit(round(x)))
 
     def draw(self, latents: Latents, dimension: int, delta: float) -> None:

@@ -1,5 +1,1 @@
 """The training page: curves that show convergence and overfitting, live and afterwards."""
-
-from faceprior_gui.pages.training.page import TrainingPage
-
-__all__ = ["TrainingPage"]

@@ -14,6 +14,7 @@ from faceprior_gui.pages.inside.view_model import why_no_mrd
 from faceprior_gui.pages.training.curves import lengths
 from faceprior_gui.pages.training.view_model import TrainingViewModel
 from faceprior_gui.plots import PlotCard
+from faceprior_gui.plots.canvas import with_gaps
 from faceprior_gui.widgets import row
 
 MAX_PEOPLE = 40  # with a curve each
@@ -49,12 +50,10 @@ class BoundsCard(PlotCard):
     def _draw_everyone(self, bounds: Bounds, names: Array) -> None:
         some = slice(None, None, -(-len(bounds.steps) // MAX_PEOPLE))
         steps, values = bounds.steps[some], bounds.values[some]
-        self._names, self._points = (
-            np.repeat(names[some], steps.shape[1]),
-            np.column_stack([steps.ravel(), values.ravel()]),
-        )
+        self._names = np.repeat(names[some], steps.shape[1])
+        self._points = np.column_stack([steps.ravel(), values.ravel()])
         self.plot.erase()
-        x, y = (np.pad(part, ((0, 0), (0, 1)), constant_values=np.nan) for part in (steps, values))
+        x, y = with_gaps(np.dstack([steps, values]))
         everyone = self.plot.curve(x, y, theme.colour("faint", 0.6), "One person", width=0.8)
         if len(names):
             self.plot.record("One person", everyone, person=self._names, step=steps, bound=values)
@@ -98,13 +97,7 @@ class ConvergenceSection(Section[TrainingViewModel]):
         for method, values in own.items():
             by_step(self.updates.plot, gains(values), vm.colour(method), f"{method}: {UPDATES[method]}")
             if earlier := _likelihoods(vm.other_history(method)):
-                by_step(
-                    self.updates.plot,
-                    gains(earlier),
-                    vm.colour(vm.earlier(method)),
-                    vm.earlier(method),
-                    dashed=True,
-                )
+                by_step(self.updates.plot, gains(earlier), *vm.series(method, is_earlier=True))
         if not own:
             self.updates.show_empty(*vm.how_to_get("Joint Bayesian converge", *UPDATES))
 

@@ -28,10 +28,8 @@ def titled(name: str) -> str:
 
 def draw_search(plot: Canvas, model: ModelDiagnostics, setting: str) -> None:
     """The values that a model tried. They are evenly spaced, since some are not numbers."""
-    (values, errors), chosen = (
-        zip(*model.record.sweeps[setting], strict=True),
-        model.record.settings.get(setting),
-    )
+    (values, errors) = zip(*model.record.sweeps[setting], strict=True)
+    chosen = model.record.settings.get(setting)
     plot.set_axes(titled(setting), "Error on training people left out")
     dotted_curve(plot, np.arange(len(values)), errors, "held-out", "")
     plot.series.clear()

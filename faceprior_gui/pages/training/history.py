@@ -8,7 +8,7 @@ from faceprior_gui.pages.inside.marks import Drawn, by_step
 from faceprior_gui.pages.training.curves import draw_search, lengths, titled
 from faceprior_gui.pages.training.view_model import TrainingViewModel
 from faceprior_gui.plots import PlotCard
-from faceprior_gui.widgets import Choice, label
+from faceprior_gui.widgets import Choice, label, show_text
 
 TRIED = "Values tried"
 BY_STEP = "A curve that ends flat has converged."
@@ -42,8 +42,7 @@ class HistoryCard(PlotCard):
         if not self._drawn.changed(method, model, other, self.curve.value, lengths(history)):
             return
         self.set_text(method, READINGS.get(self.curve.value[0], BY_STEP) if curves else BY_STEP)
-        self.settings.setText(_listed(model.record.settings) if model else "")
-        self.settings.setVisible(bool(self.settings.text()))
+        show_text(self.settings, _listed(model.record.settings) if model else "")
         self.plot.erase()
         if curves:
             self._draw_curve(method, model, history, other)
@@ -55,18 +54,16 @@ class HistoryCard(PlotCard):
     def _draw_curve(
         self, method: str, model: ModelDiagnostics | None, history: History, other: ModelDiagnostics | None
     ) -> None:
-        (stage, name), plot, colour = self.curve.value, self.plot, self.vm.colour(method)
+        (stage, name), plot = self.curve.value, self.plot
         if model and stage == TRIED:
             draw_search(plot, model, name)
             return
         plot.set_axes("Trial" if stage == SEARCH else "Step", titled(name))
         plot.set_ticks()
         plot.set_range()
-        by_step(plot, history[stage][name], colour, method)
+        by_step(plot, history[stage][name], *self.vm.series(method))
         if other and (values := other.record.history.get(stage, {}).get(name)):
-            by_step(
-                plot, values, self.vm.colour(self.vm.earlier(method)), self.vm.earlier(method), dashed=True
-            )
+            by_step(plot, values, *self.vm.series(method, is_earlier=True))
 
 
 def _listed(settings: Mapping[str, object]) -> str:

@@ -20,7 +20,6 @@ class ObjectivesCard(PlotCard):
         super().__init__(title, hint, "Step", MEASURES["Gain"])
         self.vm, self.measure = vm, Choice("Measure", list(MEASURES))
         self.add_tool(self.measure)
-        self.title.setWordWrap(True)
         vm.watch(self.measure.changed)
 
     def draw(self, own: Curves, earlier: Curves) -> None:

@@ -57,7 +57,6 @@ class SizeCard(PlotCard):
         self.sweep = Sweep(vm)
         self.start = button("Try all", self._start, "quiet")
         self.add_tool(self.start)
-        self.title.setWordWrap(True)
 
     def draw(self, model: ModelDiagnostics) -> str:
         """Give a sentence on what it shows."""
@@ -94,23 +93,14 @@ class SizeCard(PlotCard):
         plot, values, shown = self.plot, VALUES[self.setting], []
         plot.set_axes(titled(self.setting), "EER on training people left out (%)")
         plot.set_ticks({value: str(value) for value in values})
-        for each, name in ((model, model.method), (other, self.vm.earlier(model.method))):
+        for each in (model, other):
             if each and (points := self.swept.get(each.verifier)):
-                colour = self.vm.colour(name)
+                colour, name, dashed = self.vm.series(model.method, is_earlier=each is other)
                 dotted_curve(
-                    plot,
-                    list(points),
-                    [100 * eer.value for eer in points.values()],
-                    colour,
-                    name,
-                    each is other,
+                    plot, list(points), [100 * eer.value for eer in points.values()], colour, name, dashed
                 )
-                ends = np.array(
-                    [
-                        [(at, 100 * end) for end in eer.interval or [eer.value] * 2]
-                        for at, eer in points.items()
-                    ]
-                )
+                intervals = {at: eer.interval or [eer.value] * 2 for at, eer in points.items()}
+                ends = np.array([[(at, 100 * end) for end in both] for at, both in intervals.items()])
                 whiskers(plot, ends[:, 0], ends[:, 1], theme.colour(colour, 0.35), 3)
                 shown += [*ends[..., 1].flat]
         plot.set_range((values[0] - 0.3, values[-1] + 0.3), padded(shown))

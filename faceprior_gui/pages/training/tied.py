@@ -66,10 +66,8 @@ class TiedSection(Section[TrainingViewModel]):
             self.errors.show_empty(none)
             return
         plot.erase()
-        trials, kept = (
-            np.arange(len(errors)),
-            [at for at, trial in enumerate(record.trials) if trial.accepted],
-        )
+        trials = np.arange(len(errors))
+        kept = [at for at, trial in enumerate(record.trials) if trial.accepted]
         plot.curve(trials, np.minimum.accumulate(errors), "held-out", "Least so far", width=1.5)
         plot.points(trials, errors, "faint", "Trial", alpha=1)
         if kept:

@@ -5,30 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QGridLayout
 
 from faceprior.base.arrays import Array
+from faceprior.diagnostics.findings import signed
 from faceprior.faces.alignment import grey
 from faceprior.verification.verdict import BOUND, Verdict, percent
 from faceprior.verification.verifier import Verifier
 from faceprior_gui import theme
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.plots.legend import Key
-from faceprior_gui.widgets import Card, Slider, Table, column, label, row, set_tip, set_tone
+from faceprior_gui.widgets import Card, Slider, Table, column, label, row, set_tip, set_toned
 
 NOTES = 3  # that the card has room for
 HEADLINES = {"same": "Same person", "different": "Different people", "inconclusive": "Inconclusive"}
 TONES = {"same": "matched", "different": "mismatched", "inconclusive": "muted"}
 
 
-def signed(number: float) -> str:
-    return f"{number:+.2f}".replace("-", "−")
-
-
 def ratio_of(verdict: Verdict) -> str:
     """A capped ratio is marked as the bound that it is."""
-    return ("≥ " if verdict.log10_lr > 0 else "≤ ") * verdict.capped + signed(verdict.log10_lr)
+    return ("≥ " if verdict.log10_lr > 0 else "≤ ") * verdict.capped + signed(verdict.log10_lr, 2)
 
 
 def _odds(log10_odds: float) -> str:
@@ -77,8 +74,7 @@ class VerdictCard(Card):
 
     def show_message(self, headline: str, text: str) -> None:
         self.verdict = None
-        self.headline.setText(headline)
-        set_tone(self.headline, "muted")
+        set_toned(self.headline, headline, "muted")
         self.sentence.setText(text)
         for each in (self.ratio, self.errors, self.notes, self.probability):
             each.clear()
@@ -86,8 +82,7 @@ class VerdictCard(Card):
     def _write(self) -> None:
         if self.verdict:
             self.verdict = verdict = replace(self.verdict, bound=self.bound.value)
-            self.headline.setText(HEADLINES[verdict.verdict])
-            set_tone(self.headline, TONES[verdict.verdict])
+            set_toned(self.headline, HEADLINES[verdict.verdict], TONES[verdict.verdict])
             self.ratio.setText(f"log₁₀ LR {ratio_of(verdict)}")
             self.sentence.setText(verdict.sentence)
             chance = percent(verdict.posterior(self.prior.value))
@@ -147,7 +142,6 @@ class OpinionsCard(Card):
     def __init__(self) -> None:
         super().__init__("Every model's opinion", "Pick one to let it answer. ≥ and ≤ mark a cap.")
         self.table = Table("Opinions")
-        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.body.addWidget(self.table)
 
     def show_opinions(self, opinions: Mapping[str, Verdict | str], answering: str, bound: float) -> None:

@@ -1,14 +1,12 @@
 """What a drop or the clipboard offers as photos."""
 
-import mimetypes
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 
-from faceprior.data.photos import why_no_photo
-from faceprior_gui.widgets.photo import local_paths
+from faceprior_gui.widgets.photo import is_photo, local_paths
 
 ONLY_A_LINK = "That is only a link, and FacePrior fetches nothing. Copy the image and paste it, or save it."
 
@@ -19,7 +17,7 @@ def photos_of(data: QMimeData) -> Sequence[Path | QImage]:
     Studies, models and other files are for the window.
     """
     paths = [path for path in local_paths(data) if path.exists()]
-    if paths and all(path.is_dir() or _is_photo(path) for path in paths):
+    if paths and all(path.is_dir() or is_photo(path) for path in paths):
         return paths
     pictures = (QImage.fromData(data.data(kind)) for kind in data.formats() if _may_be_a_picture(kind))
     for picture in (QImage(data.imageData()) if data.hasImage() else QImage(), *pictures):
@@ -30,11 +28,6 @@ def photos_of(data: QMimeData) -> Sequence[Path | QImage]:
 
 def is_a_link(data: QMimeData) -> bool:
     return any(not url.isLocalFile() for url in data.urls())
-
-
-def _is_photo(path: Path) -> bool:
-    """By its name too, so that a broken photo is reported as one."""
-    return not why_no_photo(path) or (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
 
 
 def _may_be_a_picture(kind: str) -> bool:

@@ -16,7 +16,7 @@ from faceprior_gui.jobs import Failure, Job, hub
 from faceprior_gui.pages.verify.work import Sight
 from faceprior_gui.plots import PlotCard
 from faceprior_gui.state import State
-from faceprior_gui.widgets import Card, FaceView, label, row, set_tone
+from faceprior_gui.widgets import Card, FaceView, label, row, set_toned
 
 CANDIDATES = 5
 HEADLINES = {"none of these": "None of these", "inconclusive": "Inconclusive"}
@@ -43,7 +43,7 @@ class ClosestCard(Card):
         self.body.addWidget(self.sentence)
         self.body.addWidget(self.notes)
         self.body.addStretch()
-        self.body.addLayout(row(*self.faces, None, gap=2 * theme.TIGHT))
+        self.body.addLayout(row(*self.faces, None, gap=theme.NEAR))
         hint = "Before looking, it is even odds that this person is in the dataset at all."
         self.chances = PlotCard(
             "Who it may be", hint, "Person", "Probability", empty="Add a photo to identify."
@@ -131,8 +131,7 @@ class ClosestCard(Card):
         plot.set_range(y=(0, 1))
 
     def _say(self, headline: str, tone: str, text: str) -> None:
-        self.headline.setText(headline)
-        set_tone(self.headline, tone)
+        set_toned(self.headline, headline, tone)
         self.sentence.setText(text)
 
 

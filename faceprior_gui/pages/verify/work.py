@@ -21,7 +21,7 @@ from faceprior.verification.verdict import PhotoEvidence, Verdict
 from faceprior.verification.verifier import Verifier
 from faceprior.verification.verify import shipped_prior
 from faceprior_gui.thumbnails import png_bytes
-from faceprior_gui.widgets.photo import preview_of
+from faceprior_gui.widgets.photo import Seen
 
 NO_VERDICT = "No verdict"  # picking that model tells why
 FEW, SMALL_SIDE = 24, 500  # more photos than this are kept at a smaller size
@@ -45,7 +45,7 @@ class Sight:
 
     shot: Shot
     photo: Photo | None = None
-    preview: QImage | None = None
+    seen: Seen = field(default_factory=Seen)
     sample: FaceSample | None = None
     problem: str = ""
 
@@ -104,7 +104,7 @@ def answer_from_features(verifier: Verifier, sides: Sides, dataset: Dataset) -> 
 
     def sight(shot: Shot) -> Sight:
         problem = "" if found[shot.row] else f"{shot.name} has no features. Pick another row."
-        return Sight(shot, preview=QImage(), problem=problem)
+        return Sight(shot, problem=problem)
 
     result = Answer(verifier, tuple(tuple(map(sight, side)) for side in sides))
     if result.problems:
@@ -154,8 +154,8 @@ def _read(shot: Shot, size: int) -> Sight:
     try:
         photo = read_photo(shot.source if isinstance(shot.source, Path) else png_bytes(shot.source), size)
     except InputError as error:
-        return Sight(shot, preview=QImage(), problem=str(error).replace(str(shot.source), shot.name))
-    return Sight(shot, photo, preview_of(photo))
+        return Sight(shot, problem=str(error).replace(str(shot.source), shot.name))
+    return Sight(shot, photo, Seen.of(photo))
 
 
 def _look(sight: Sight, verifier: Verifier, face: int | None) -> Sight:

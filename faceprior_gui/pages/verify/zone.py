@@ -1,6 +1,7 @@
 """A place for one side's photos: drop, paste or browse, then choose a face and see how much it can give."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QRectF, QSize, Qt, Signal, SignalInstance
@@ -14,9 +15,8 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
-    QPixmap,
 )
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QProgressBar
 
 from faceprior.base.errors import InputError
 from faceprior.verification.ratios import MOST_IN_SET
@@ -28,10 +28,10 @@ from faceprior_gui.jobs import Failure, hub
 from faceprior_gui.pages.verify.drops import ONLY_A_LINK, is_a_link, photos_of
 from faceprior_gui.pages.verify.work import Answer, Shot, Sight
 from faceprior_gui.thumbnails import to_image
-from faceprior_gui.widgets import Card, EmptyState, IconButton, chip, label, row, set_tip, set_tone
+from faceprior_gui.widgets import Card, EmptyState, IconButton, chip, label, row, set_tip, set_toned, stacked
 from faceprior_gui.widgets.basics import ElidedLabel
-from faceprior_gui.widgets.faces import paint_picture, paint_ring
-from faceprior_gui.widgets.photo import PhotoView
+from faceprior_gui.widgets.faces import face_icon
+from faceprior_gui.widgets.photo import PhotoView, Seen
 
 THUMBNAIL = 36
 
@@ -85,16 +85,14 @@ class DropZone(Card):
         self.strip.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
         self.strip.setAccessibleName(f"{title}: its photos")
         self.strip.setStyleSheet("QListWidget::item { padding: 2px; }")
-        self.strip.setFixedWidth(THUMBNAIL + 2 * theme.TIGHT + 10)
+        self.strip.setFixedWidth(THUMBNAIL + theme.NEAR + 10)
         self.strip.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.strip.currentRowChanged.connect(self.shown)
         self.caption, self.seen = ElidedLabel(), chip("Seen in training")
         self.meter, self.worth = QProgressBar(textVisible=False), label(role="caption")
         self.add_button = IconButton("plus", "Add photos of the same person", self.add)
         self.remove_button = IconButton("x", "Remove this photo", self.remove)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
-        self._stack.addWidget(self.view)
+        self._stack = stacked(self.empty, self.view)
         self.tools.setSpacing(0)
         self.tools.addWidget(IconButton("clipboard", "Paste a photo", self.paste))
         self.tools.addWidget(IconButton("folder-open", "Browse for photos", self.browse))
@@ -102,7 +100,7 @@ class DropZone(Card):
         self.tools.addWidget(self.remove_button)
         self.body.addLayout(row((self._stack, 1), self.strip, gap=theme.TIGHT), 1)
         self.body.addLayout(row((self.caption, 1), self.seen, gap=theme.TIGHT))
-        self.body.addLayout(row(self.worth, (self.meter, 1), gap=2 * theme.TIGHT))
+        self.body.addLayout(row(self.worth, (self.meter, 1), gap=theme.NEAR))
         self.show_side(None, 0)
 
     @property
@@ -123,13 +121,12 @@ class DropZone(Card):
         self.seen.setVisible(bool(known))
         self._show_worth(answer.evidence.get(sight.shot) if answer and sight else None, answer)
         if sight is None:
-            self.view.show_photo(None)
+            self.view.show_photo(Seen(None))
             return
-        size = QSize(*sight.photo.pixels.shape[1::-1]) if sight.photo else None
-        found = sample is not None and sample.pipeline.aligner != "none"
-        self.view.show_photo(
-            sight.preview, size, *((sample.faces, sample.chosen) if sample and found else ())
-        )
+        if sample and sample.pipeline.aligner != "none":
+            self.view.show_photo(replace(sight.seen, faces=sample.faces), sample.chosen)
+        else:
+            self.view.show_photo(sight.seen)
         if len(self.view.faces) > 1:
             self.caption.set_text(f"Face {self.view.face + 1} of {len(self.view.faces)}: click another")
         set_tip(
@@ -230,8 +227,11 @@ class DropZone(Card):
         self.worth.setVisible(bool(evidence and (worth is not None or evidence.weak or evidence.misfit)))
         if evidence and answer:
             words = "Does not fit" if evidence.misfit else "Weak photo" if evidence.weak else "Evidence"
-            self.worth.setText(words if worth is None else f"{words}: {worth:.1f}")
-            set_tone(self.worth, "warning" if evidence.weak or evidence.misfit else "muted")
+            set_toned(
+                self.worth,
+                words if worth is None else f"{words}: {worth:.1f}",
+                "warning" if evidence.weak or evidence.misfit else "muted",
+            )
             self.meter.setValue(round(100 * (worth or 0) / answer.verifier.caps[1]))
             for each in (self.worth, self.meter):
                 set_tip(
@@ -246,14 +246,6 @@ class DropZone(Card):
 
 def _thumbnail(sight: Sight, evidence: PhotoEvidence | None) -> QIcon:
     """Ringed where the photo is of no use, or looks like someone else."""
-    pixmap = QPixmap(2 * THUMBNAIL, 2 * THUMBNAIL)
-    pixmap.setDevicePixelRatio(2)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    area = QRectF(3, 3, THUMBNAIL - 6, THUMBNAIL - 6)
-    with QPainter(pixmap) as painter:
-        paint_picture(painter, area, to_image(sight.sample.crop) if sight.sample else sight.preview)
-        if sight.problem or (evidence and evidence.misfit):
-            paint_ring(painter, area, "warning")
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)
-    return icon
+    is_ringed = sight.problem or (evidence and evidence.misfit)
+    image = to_image(sight.sample.crop) if sight.sample else sight.seen.preview
+    return face_icon(image, THUMBNAIL, 3, "warning" if is_ringed else None)

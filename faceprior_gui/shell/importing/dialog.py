@@ -7,36 +7,48 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QSizePolicy, QWidget
 
 from faceprior.base.steps import Step
 from faceprior.data.layout import Layout, Unclear, Unlabelled, answers_in
+from faceprior.diagnostics.findings import counted
 from faceprior.faces.catalog import ALIGNERS
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior_gui import theme
-from faceprior_gui.catalogue import Catalogue, counted
+from faceprior_gui.catalogue import Catalogue
+from faceprior_gui.dialogs import Dialog
 from faceprior_gui.jobs import Failure, Job
 from faceprior_gui.shell.features import FeatureChoice
 from faceprior_gui.shell.fields import named_options, view_options
 from faceprior_gui.shell.importing.pointer import NamePointer
 from faceprior_gui.shell.importing.preview import Preview, Previewer
 from faceprior_gui.thumbnails import Thumbnails
-from faceprior_gui.widgets import Card, Choice, FaceView, Table, button, column, label, row, set_tip, set_tone
+from faceprior_gui.widgets import (
+    Card,
+    Choice,
+    FaceView,
+    Table,
+    button,
+    column,
+    label,
+    row,
+    set_tip,
+    set_toned,
+    show_text,
+)
 
 FACES, WIDTH = 9, 760
 _NO_LABELS = {"": "No labels"}
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     """Calls `on_open` with the study, and whether to train at once. `question` comes from training."""
 
     def __init__(
         self, parent: QWidget, path: Path, on_open: Callable[[Study, bool], object], question: str = ""
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Open a dataset")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Open a dataset")
         self._path, self._on_open, self._question = path, on_open, question
         self._previewer, self._layout = Previewer(path), Layout()
         self._catalogue: Catalogue | None = None
@@ -44,10 +56,8 @@ class ImportDialog(QDialog):
         self._job, self._thumbnails = Job(self), Thumbnails(self)
         self._job.stepped.connect(self._show_step)
         self.summary = label(tone="muted", wrap=True)
-        self.rule, self.warnings = (
-            label("", "caption", "muted", wrap=True),
-            label("", "caption", "warning", wrap=True),
-        )
+        self.rule = label("", "caption", "muted", wrap=True)
+        self.warnings = label("", "caption", "warning", wrap=True)
         self._faces = [FaceView(self._thumbnails, 84, aligned=False) for _ in range(FACES)]
         self.pointer = NamePointer()
         self.identity = Choice("Identity", named_options(()) | _NO_LABELS)
@@ -82,7 +92,7 @@ class ImportDialog(QDialog):
             hidden.hide()
         title = label(self._path.name, "title", wrap=True)
         title.setMinimumWidth(WIDTH - 2 * theme.MARGIN)
-        answers = row(*self.answers, None, gap=2 * theme.TIGHT)
+        answers = row(*self.answers, None, gap=theme.NEAR)
         layout = column(
             column(title, self.summary, self.rule, self.warnings, answers, gap=theme.TIGHT),
             row(*self._faces, gap=0),
@@ -90,15 +100,12 @@ class ImportDialog(QDialog):
             row((_field(self.identity), 1), (self._pattern_field, 1), (self._columns_field, 1)),
             row(*((_field(each), 1) for each in (self.views, self.features, self.aligner))),
             self._skipped_card,
-            row(
-                None, button("Cancel", self.reject), self.open_only, self.open_and_train, gap=2 * theme.TIGHT
-            ),
+            self.ending(self.open_only, self.open_and_train),
             gap=theme.GAP,
             margin=theme.MARGIN,
         )
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
-        self.open_and_train.setDefault(True)
 
     def _state(self, identity: str | None = None, pattern: str | None = None) -> None:
         """The identity and the pattern each say who is who, so one clears the other."""
@@ -127,15 +134,11 @@ class ImportDialog(QDialog):
         self.open_and_train.setEnabled(False)
         self._job.start(partial(self._previewer.preview, layout), self._show, on_error=self._show_failure)
 
-    def _say(self, text: str, tone: str) -> None:
-        self.summary.setText(text)
-        set_tone(self.summary, tone)
-
     def _show_step(self, step: Step) -> None:
-        self._say(f"{step.stage}… {step.done:,}" if step.done else f"{step.stage}…", "muted")
+        set_toned(self.summary, f"{step.stage}… {step.done:,}" if step.done else f"{step.stage}…", "muted")
 
     def _show_failure(self, failure: Failure) -> None:
-        self._say(failure.report if failure.unexpected else failure.message, "warning")
+        set_toned(self.summary, failure.text, "warning")
 
     def _show(self, preview: Preview) -> None:
         source, catalogue, problem = preview.source, preview.catalogue, preview.problem
@@ -182,21 +185,17 @@ class ImportDialog(QDialog):
             set_tip(each, text)
             each.show()
         if problem or preview.catalogue is None:
-            self._say(problem, "warning")
+            set_toned(self.summary, problem, "warning")
         elif preview.obstacle:
-            self._say(f"{preview.catalogue.summary}. {preview.obstacle}", "warning")
+            set_toned(self.summary, f"{preview.catalogue.summary}. {preview.obstacle}", "warning")
         else:
-            self._say(preview.catalogue.summary, "text")
+            set_toned(self.summary, preview.catalogue.summary, "text")
 
     def _show_dataset(self, catalogue: Catalogue | None, understood: bool) -> None:
         dataset = catalogue.dataset if catalogue else None
         self._thumbnails.set_dataset(dataset)
-        for text, lines in (
-            (self.rule, dataset and [dataset.rule]),
-            (self.warnings, dataset and dataset.warnings),
-        ):
-            text.setText("\n".join(lines or ()))
-            text.setVisible(bool(lines) and understood)
+        show_text(self.rule, dataset.rule if dataset and understood else "")
+        show_text(self.warnings, "\n".join(dataset.warnings) if dataset and understood else "")
         self._skipped_card.setVisible(bool(dataset and dataset.skipped))
         for at, face in enumerate(self._faces):
             face.setVisible(at < len(dataset or ()))

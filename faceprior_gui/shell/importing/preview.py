@@ -10,8 +10,9 @@ from faceprior.data.loading import read_rows, with_people
 from faceprior.data.people.choosing import ranked, readings
 from faceprior.data.people.names import Names
 from faceprior.data.people.reading import distinct
+from faceprior.diagnostics.findings import counted
 from faceprior.evaluation.splits import holdout_folds
-from faceprior_gui.catalogue import Catalogue, counted
+from faceprior_gui.catalogue import Catalogue
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior_gui import theme
 from faceprior_gui.plots.dialog import ExportDialog
-from faceprior_gui.shell.importing import ImportDialog
+from faceprior_gui.shell.importing.dialog import ImportDialog
 from faceprior_resources import SAMPLE
 
 TILTS = (-18, -12, -6, 0, 6, 12, 18)
