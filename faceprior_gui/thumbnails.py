@@ -47,13 +47,13 @@ def face_pixels(dataset: Dataset, row: int, aligned: bool = False) -> Array | No
     if (image := dataset.image(row)) is not None:
         return image if image.ndim == 3 else np.dstack([image] * 3)
     try:
-        face = dataset.face_numbers[row] - 1
         photo = read_photo(dataset.file(row), WORKING_SIDE if dataset.faces is not None else 2 * SIDE)
         if not (aligned and dataset.feature_name and dataset.aligner):
             return photo.pixels
         pipeline = Pipeline(dataset.feature_name, dataset.aligner)
         faces = pipeline.find(photo)
-        return pipeline.crop(photo, faces[face]) if face < len(faces) else None
+        at = dataset.which_face(row).among([face.bounds for face in faces])
+        return None if at is None else pipeline.crop(photo, faces[at])
     except InputError:
         return None
 
@@ -111,7 +111,8 @@ class Thumbnails(QObject):
 
 def _unchanged(old: Dataset, new: Dataset) -> tuple[bool, ...]:
     """Which thumbnails still hold: the whole photos (False), and the aligned faces (True)."""
-    if old.paths is not new.paths or old.root != new.root or old.faces is not new.faces:
+    same_faces = old.faces is new.faces and old.bounds is new.bounds
+    if old.paths is not new.paths or old.root != new.root or not same_faces:
         return ()
     if old.features is new.features:
         return False, True

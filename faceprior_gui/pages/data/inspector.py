@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage
 
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
+from faceprior.data.which_face import WhichFace
 from faceprior.faces import networks
 from faceprior.faces.describing import pipeline_at_hand
 from faceprior.faces.photo import read_photo
@@ -29,8 +30,8 @@ class Inspection:
     remark: str = ""
 
 
-def inspect(file: Path, face: int, pipeline: Pipeline | None) -> Inspection:
-    """`face` counts from 0. Without a pipeline, the features came from a file."""
+def inspect(file: Path, face: WhichFace, pipeline: Pipeline | None) -> Inspection:
+    """Without a pipeline, the features came from a file."""
     try:
         photo = read_photo(file)
     except InputError as error:
@@ -38,9 +39,9 @@ def inspect(file: Path, face: int, pipeline: Pipeline | None) -> Inspection:
     if pipeline is None:
         return Inspection(Seen.of(photo), remark="The features come from the file, not from this photo.")
     found = pipeline.find(photo)
-    faces = [found[face], *found[:face], *found[face + 1 :]] if face < len(found) else []
-    if not faces:
+    if (at := face.among([each.bounds for each in found])) is None:
         return Inspection(Seen.of(photo), remark="No face was found, so its pairs count as errors.")
+    faces = [found[at], *found[:at], *found[at + 1 :]]
     crop = pipeline.crop(photo, faces[0])
     remark = f"The face is {' and '.join(faces[0].doubts)}." if faces[0].doubts else ""
     if pipeline.aligner == "none":
@@ -93,7 +94,7 @@ class Inspector(Card):
         self.details.set_text(" · ".join(facts))
         self.leave_out.setText("Put back" if dataset.key(at) in state.settings.left_out else "Leave out")
         self.verify.setEnabled(bool(state.selection.pair and at in state.selection.pair))
-        file, face = dataset.file(at), int(dataset.face_numbers[at]) - 1
+        file, face = dataset.file(at), dataset.which_face(at)
         wanted = (file, face, None if state.features_only else self._pipeline())
         if state.features_only and not file.is_file():
             self._job.cancel()

@@ -24,7 +24,7 @@ from faceprior_gui.pages.people.listing import PeopleList
 from faceprior_gui.pages.people.naming import PersonPicker
 from faceprior_gui.pages.people.photo import PhotoCard
 from faceprior_gui.pages.people.question import WIDTH, QuestionCard
-from faceprior_gui.pages.people.work import Grouper, Reviewer, keep_aligner
+from faceprior_gui.pages.people.work import Grouper, Reviewer
 from faceprior_gui.widgets import Card, Choice, EmptyState, button, column, row, stacked
 from faceprior_gui.widgets.basics import ElidedLabel, scrolling, search_box
 
@@ -258,9 +258,7 @@ class PeoplePage(Page):
             self.state.said.emit("Noted. That will not be asked again")
 
     def _choose_face(self, edit: Edit) -> None:
-        aligner = self.state.dataset.aligner if self.state.dataset else None
         self._apply(edit)
-        keep_aligner(self.state, aligner)
         self.state.said.emit(f"That face counts now, as {edit.identities[0] or 'nobody'}")
 
     def _likeness(self, rows: Array) -> Array:

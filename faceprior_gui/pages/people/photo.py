@@ -3,12 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from faceprior.base.errors import InputError
 from faceprior.data.dataset import Dataset
+from faceprior.data.which_face import WhichFace
 from faceprior.faces.photo import read_photo
 from faceprior.faces.pipeline import Pipeline
 from faceprior.study.tracking import edits
@@ -38,13 +38,14 @@ class PhotoCard(Card):
         super().__init__()
         self._job = Job(self)
         self._wanted: tuple[Path, Pipeline | None] | None = None
-        self._seen, self._row, self._own, self._marked = Seen(), -1, 0, 0  # faces count from 0
+        self._seen, self._row, self._own = Seen(), -1, WhichFace()
+        self._marked: int | None = None  # by the user, from 0
         self._dataset: Dataset
         self.photo, self.caption = PhotoView(), ElidedLabel()
         self.photo.setMinimumHeight(64)
         self.photo.chosen.connect(self._mark)
         self.next = command(
-            page, "Next face", "F", lambda: self._mark((self._marked + 1) % len(self._seen.faces))
+            page, "Next face", "F", lambda: self._mark((self.photo.face + 1) % len(self._found))
         )
         self.count = command(page, "Count this face", "C", self._choose)
         self._next_button, self.count_button = button_for(self.next, "quiet"), button_for(self.count, "quiet")
@@ -61,9 +62,9 @@ class PhotoCard(Card):
 
     def show_row(self, dataset: Dataset, at: int, pipeline: Pipeline | None) -> None:
         """Without a pipeline, no faces are marked."""
-        own, wanted = int(dataset.face_numbers[at]) - 1, (dataset.file(at), pipeline)
+        own, wanted = dataset.which_face(at), (dataset.file(at), pipeline)
         if (at, own) != (self._row, self._own):
-            self._marked = own
+            self._marked = None
         self._dataset, self._row, self._own = dataset, at, own
         if wanted != self._wanted:
             self._wanted, self._seen = wanted, Seen(self._seen.preview, self._seen.size)
@@ -74,24 +75,26 @@ class PhotoCard(Card):
         self._marked = face
         self._show(self._seen)
 
+    @property
+    def _found(self) -> list[str]:
+        return [face.bounds for face in self._seen.faces]
+
     def _show(self, seen: Seen) -> None:
-        self._seen, faces = seen, seen.faces
-        marked = min(self._marked, len(faces) - 1)
+        self._seen, has_row = seen, self._row >= 0
+        own = self._own.among(self._found)
+        marked = min((own if self._marked is None else self._marked) or 0, len(seen.faces) - 1)
         self.photo.show_photo(seen, marked)
-        self.next.setEnabled(len(faces) > 1 and self._row >= 0)
-        self.count.setEnabled(self.next.isEnabled() and marked != self._own)
+        self.next.setEnabled(has_row and len(seen.faces) > 1)
+        self.count.setEnabled(has_row and bool(seen.faces) and marked != own)
         self._next_button.setVisible(self.next.isEnabled())
         self.count_button.setVisible(self.count.isEnabled())
-        self.caption.set_text(self._describe(marked) if self._row >= 0 else "")
+        self.caption.set_text(self._describe(marked + 1) if has_row else "")
 
-    def _describe(self, marked: int) -> str:
-        dataset = self._dataset
+    def _describe(self, face: int) -> str:
         if not self.count.isEnabled():
-            return dataset.paths[self._row]
-        rows = np.flatnonzero(
-            (dataset.paths == dataset.paths[self._row]) & (dataset.face_numbers == marked + 1)
-        )
-        return (dataset.identities[rows[0]] if len(rows) else "") or f"Face {marked + 1}"
+            return self._dataset.paths[self._row]
+        other = edits.row_with_face(self._dataset, self._row, face, self._found)
+        return ("" if other is None else self._dataset.identities[other]) or f"Face {face}"
 
     def _choose(self) -> None:
-        self.chosen.emit(edits.choose_face(self._dataset, self._row, self._marked + 1))
+        self.chosen.emit(edits.choose_face(self._dataset, self._row, self.photo.face + 1, self._found))

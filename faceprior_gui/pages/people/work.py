@@ -88,7 +88,6 @@ class Grouper(QObject):
         if is_news := not _same_labels(state.study, study):
             state.training.cancel()
         state.update_study(state.study.with_data_of(study), worth_saving=is_news)
-        keep_aligner(state)
         if study.dataset.features is None:
             state.describe()
 
@@ -96,12 +95,6 @@ class Grouper(QObject):
         self.problem = failure.message
         if failure.unexpected or (self._began_with and not grouping.is_ungrouped(self._began_with)):
             hub.failed.emit(failure)
-
-
-def keep_aligner(state: State, aligner: str | None = None) -> None:
-    """Another aligner may number a photo's faces differently, so the default one must not change later."""
-    if state.dataset and not state.features_only and (state.dataset.face_numbers > 1).any():
-        state.change_settings(aligner=aligner or state.dataset.aligner)
 
 
 class Reviewer(QObject):

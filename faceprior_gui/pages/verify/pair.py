@@ -118,11 +118,7 @@ class Pair:
 
 def _shot_at(dataset: Dataset, row: int) -> Shot:
     return Shot(
-        str(dataset.keys[row]),
-        dataset.file(row),
-        row,
-        str(dataset.identities[row]),
-        int(dataset.face_numbers[row]) - 1,
+        dataset.key(row), dataset.file(row), row, str(dataset.identities[row]), dataset.which_face(row)
     )
 
 

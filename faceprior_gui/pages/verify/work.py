@@ -13,8 +13,10 @@ from faceprior.base.errors import InputError
 from faceprior.base.steps import report
 from faceprior.base.workers import parallel_map
 from faceprior.data.dataset import Dataset
+from faceprior.data.which_face import WhichFace
 from faceprior.faces.describing import pipeline_at_hand
 from faceprior.faces.photo import WORKING_SIDE, Photo, read_photo
+from faceprior.faces.pipeline import Pipeline
 from faceprior.verification.face_sample import FaceSample, features_of
 from faceprior.verification.scoring import feature_notes
 from faceprior.verification.verdict import PhotoEvidence, Verdict
@@ -36,7 +38,7 @@ class Shot:
     source: Path | QImage
     row: int | None = None
     person: str = ""  # who the dataset or the photo's folder says it is
-    face: int = 0  # the one that its row means
+    face: WhichFace = field(default_factory=WhichFace)  # the one that its row means
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,10 +173,17 @@ def _look(sight: Sight, verifier: Verifier, face: int | None) -> Sight:
         if sample and (sample.chosen or sample.pipeline.aligner == pipeline.aligner):
             sample = sample.through(pipeline)
         else:
-            sample = FaceSample.of(sight.photo, sight.shot.name, pipeline, sight.shot.face)
+            sample = _own_face(sight.photo, sight.shot, pipeline)
     except InputError as error:
         return replace(sight, sample=None, problem=str(error))
     return replace(sight, sample=sample, problem="")
+
+
+def _own_face(photo: Photo, shot: Shot, pipeline: Pipeline) -> FaceSample:
+    first = FaceSample.of(photo, shot.name, pipeline)
+    if (at := shot.face.among([face.bounds for face in first.faces])) is None:
+        raise InputError(f"The aligner {pipeline.aligner} misses this face in {shot.name}. Use another.")
+    return first.choose(at) if at else first
 
 
 def _check_cropped(photo: Photo, name: str) -> None:

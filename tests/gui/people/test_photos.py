@@ -1,6 +1,7 @@
 """Dropping unlabelled photos, and choosing a face of a group photo."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from faceprior.base.steps import run
 from faceprior.data.layout import Layout
 from faceprior.data.loading import load_dataset
 from faceprior.study.study import Study
+from faceprior_gui.thumbnails import face_pixels
 from faceprior_resources import SAMPLE
 
 SHOTS = [SAMPLE / person / f"0{n}.png" for person in ("s05", "s08", "s14") for n in (1, 2, 3)]
@@ -44,7 +46,7 @@ def test_dropped_photos_are_grouped_named_and_exported_and_never_touched(
     settle()
     page = window.pages.built["people"]
     assert window.page is page and page.people.lines.roster.sizes.sum() == 11
-    assert window.state.document.modified and window.state.settings.aligner == "builtin"
+    assert window.state.document.modified and all(window.state.dataset.bounds)
     keys("Return", ["Anna"], "Return")
     choose_file(tmp_path / "labels.csv")
     window.menus.actions["Export labels…"].trigger()
@@ -84,6 +86,30 @@ def test_unlabelled_embeddings_need_a_model_and_say_so(window, faces, model, set
     QTest.mouseClick(page.empty.button, Qt.MouseButton.LeftButton)
     settle()
     assert sorted(page.people.lines.roster.sizes) == [*[4] * 11, 25]
+
+
+def test_a_face_is_shown_by_its_place_whatever_its_number(window, album, settle):
+    """As when another aligner has numbered the faces."""
+    window.state.set_study(run(Study.of_data(album, Layout(identity=""))))
+    people = window.show_page("people")
+    settle()
+    dataset = window.state.dataset
+    first, second = np.flatnonzero(dataset.paths == "IMG_0100.png")
+    renumbered = replace(dataset, faces=dataset.faces.copy())
+    renumbered.faces[[first, second]] = dataset.faces[[second, first]]
+    np.testing.assert_array_equal(face_pixels(renumbered, first, True), face_pixels(dataset, first, True))
+    window.state.update_study(replace(window.state.study, dataset=renumbered))
+    window.state.selection.select_pair(first, second)
+    window.state.selection.select_row(first)
+    settle()
+    assert people.photo.photo.faces[people.photo.photo.face].bounds == dataset.bounds[first]
+    inspector = window.show_page("data").inspector
+    settle()
+    assert inspector.photo.faces[0].bounds == dataset.bounds[first]
+    window.state.selection.select_pair(first, second)
+    verify = window.show_page("verify")
+    settle()
+    assert [side[0].face.bounds for side in verify.answer.samples] == [*dataset.bounds[[first, second]]]
 
 
 def test_another_face_of_a_group_photo_is_chosen_by_key_or_click(window, tmp_path, settle, keys):
