@@ -202,6 +202,21 @@ def test_identify_finds_a_known_person_and_not_a_stranger(trained, page, drop, s
         assert page.closest.headline.text() == answer
 
 
+def test_identify_reads_the_dataset_once_and_never_matches_a_photo_with_itself(
+    trained, page, drop, settle, qtbot, monkeypatch
+):
+    reads, read = [], Study.gallery
+    monkeypatch.setattr(Study, "gallery", lambda *arguments: reads.append(1) or read(*arguments))
+    qtbot.mouseClick(page.mode.buttons["Identify"], LEFT)
+    dataset = trained.state.dataset
+    for row in (0, 1, len(dataset) - 1):
+        drop(page.zones[0], dataset.file(row))
+        settle()
+        (closest,) = page.closest.faces[0].rows
+        assert closest != row and dataset.identities[closest] == dataset.identities[row]
+    assert len(reads) == 1
+
+
 def test_identify_names_every_face_of_a_photo_at_once(trained, page, group, drop, settle, qtbot):
     qtbot.mouseClick(page.mode.buttons["Identify"], LEFT)
     page.closest.faces[0].click()  # a tile that has no face yet

@@ -1,11 +1,12 @@
 """The likeliest people in the dataset for each face of a photo, with "none of these" as a possible answer."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 
 from faceprior.base.steps import run
+from faceprior.data.dataset import Dataset
 from faceprior.study.study import Study
 from faceprior.verification.face_sample import FaceSample
 from faceprior.verification.identify import Gallery, Identification
@@ -23,6 +24,16 @@ HEADLINES = {"none of these": "None of these", "inconclusive": "Inconclusive"}
 TONES = {"identified": "matched", "none of these": "mismatched", "inconclusive": "muted"}
 
 
+@dataclass(frozen=True, eq=False)
+class _Known:
+    """What a search leaves for the next one."""
+
+    source: object  # what `faces` were made from
+    faces: Dataset
+    own: int | None  # the row of the photo that was searched for, which `gallery` lacks
+    gallery: Gallery
+
+
 class ClosestCard(Card):
     named = Signal(list)  # the answer for each face of the photo
 
@@ -30,7 +41,7 @@ class ClosestCard(Card):
         super().__init__()
         self._state, self._job = state, Job(self)
         self._asked: object = None
-        self._gallery: tuple[object, Gallery] | None = None  # with what it was made from
+        self._known: _Known | None = None
         self._found: list[Identification] = []
         self._face = 0
         self.headline, self.sentence = label(role="display", wrap=True), label(wrap=True)
@@ -60,17 +71,16 @@ class ClosestCard(Card):
             ) or "Drop, paste or browse for a photo of one person or several."
             self.show_message("No answer", problem if study else "Open a dataset to look for the person in.")
             return
-        own = [sight.shot.name] if sight.shot.row is not None else []
-        left_out, self._face = (*self._state.settings.left_out, *own), sight.sample.chosen
+        left_out, self._face = self._state.settings.left_out, sight.sample.chosen
         source = verifier, study.dataset.source, study.dataset.identities.tobytes(), left_out
         if (source, sight.photo) != self._asked:
             self._asked, self._found = (source, sight.photo), []
             self.show_message("Looking…", "The first search also reads every face of the dataset.")
-            known = self._gallery[1] if self._gallery and self._gallery[0] == source else None
+            known = self._known if self._known and self._known.source == source else None
             study = replace(study, settings=replace(study.settings, left_out=left_out))
             self._job.start(
-                partial(_identify, verifier, sight.sample, study, known),
-                partial(self._take, source),
+                partial(_identify, verifier, sight.sample, sight.shot.row, study, source, known),
+                self._take,
                 on_error=self._failed,
                 on_cancel=self._cancelled,
                 title="Identifying",
@@ -78,8 +88,8 @@ class ClosestCard(Card):
         elif self._found:
             self._show_result()
 
-    def _take(self, source: object, result: tuple[Gallery, list[Identification]]) -> None:
-        self._gallery, self._found = (source, result[0]), result[1]
+    def _take(self, result: tuple[_Known, list[Identification]]) -> None:
+        self._known, self._found = result
         self._show_result()
 
     def _select(self, face: FaceView) -> None:
@@ -136,7 +146,17 @@ class ClosestCard(Card):
 
 
 def _identify(
-    verifier: Verifier, sample: FaceSample, study: Study, known: Gallery | None
-) -> tuple[Gallery, list[Identification]]:
-    gallery = known or Gallery(verifier, run(study.gallery(verifier)))
-    return gallery, [gallery.identify(face, CANDIDATES) for face in sample.everyone()]
+    verifier: Verifier,
+    sample: FaceSample,
+    own: int | None,
+    study: Study,
+    source: object,
+    known: _Known | None,
+) -> tuple[_Known, list[Identification]]:
+    """A photo of the dataset is never matched with itself. The others are not read again for that."""
+    if known is None or known.own != own:
+        faces = known.faces if known else run(study.gallery(verifier))
+        is_other = True if own is None else faces.keys != study.dataset.key(own)
+        assert faces.found is not None
+        known = _Known(source, faces, own, Gallery(verifier, replace(faces, found=faces.found & is_other)))
+    return known, [known.gallery.identify(face, CANDIDATES) for face in sample.everyone()]

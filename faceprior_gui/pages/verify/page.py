@@ -228,7 +228,8 @@ class VerifyPage(Page):
             self._show_verdict(answer)
             self.scores.show_scores(answer.verifier, answer.verdict)
             self._show_maps(answer)
-        self._poll()
+        if not self._identifying:
+            self._poll()
 
     def _show_verdict(self, answer: work.Answer) -> None:
         problems = answer.problems
