@@ -1,5 +1,6 @@
 """The `faceprior-gui` command."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -37,6 +38,7 @@ def main(
     if problem := display.problem():
         click.echo(problem, err=True)
         sys.exit(2)
+    gc.disable()  # the imports leave no garbage to look for, and the window then collects by itself
     from faceprior_gui.launch import launch  # only now is Qt known to load
 
     try:

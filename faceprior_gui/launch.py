@@ -59,8 +59,9 @@ def launch(
         window.resize(*size)
     if screenshot:
         shoot_when_settled(window, screenshot)
-    window.start(paths, page)
     show(window)
+    app.processEvents()  # the first paint, which a job's imports would delay
+    window.start(paths, page)
     sys.excepthook = lambda kind, error, trace: jobs.hub.failed.emit(jobs.Failure.of(error))
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, frame: app.exit(128 + number))

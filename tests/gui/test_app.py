@@ -37,6 +37,15 @@ def test_a_screenshot_of_two_photos_needs_no_display(tmp_path):
         assert shot.size == (1280, 720) and len(shot.convert("L").getcolors()) > 200  # it shows photos
 
 
+def test_the_libraries_of_files_and_plots_are_not_imported_before_the_first_paint():
+    code = "import sys, faceprior_gui.launch; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True
+    ).stdout.split()
+    assert "faceprior_gui.window" in loaded
+    assert not {"pydantic", "pyqtgraph", "scipy", "sklearn", "onnxruntime", "matplotlib"} & set(loaded)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
 def test_ending_it_in_the_middle_of_a_job_leaves_no_process_and_no_draft(tmp_path):
     env = os.environ | {"FACEPRIOR_CACHE": str(tmp_path), "QT_QPA_PLATFORM": "offscreen"}
