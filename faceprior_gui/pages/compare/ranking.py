@@ -36,7 +36,7 @@ class RankingSection(Section[CompareViewModel]):
         self.intervals, self.measure = PlotCard("Intervals", "", "EER (%)", "Method"), Choice("Metric")
         self.intervals.add_tool(self.measure)
         self.intervals.plot.box.invertY()
-        self._listed, self._drawn = Drawn(), Drawn()
+        self._ranked, self._listed, self._drawn = Drawn(themed=False), Drawn(), Drawn()
         self.table.view.picked.connect(lambda at: self._pick(self._owners[at] if self._owners else ""))
         self.intervals.plot.clicked.connect(
             lambda x, y: self._pick(self._names[np.clip(round(y), 0, len(self._names) - 1)])
@@ -59,10 +59,12 @@ class RankingSection(Section[CompareViewModel]):
         self.baseline.setVisible(self.mode.value == TEST)
         self._fit_intervals()
         stale = {method for method in run.methods if self.state.is_stale(run, method)}
-        if self._listed.changed(run, other, stale, self.mode.value):
-            self._ranking = Ranking.of(run, other, self.vm.earlier(""))
-            self._finding = self._ranking.finding(not self.state.features_only)
-            self._list(self._ranking, stale)
+        if self._ranked.changed(run, other, stale, self.mode.value):
+            self._rank(Ranking.of(run, other, self.vm.earlier("")), stale)
+            self.vm.invalidate()  # with many methods, ranking and drawing each need a turn of the event loop
+            return
+        if self._listed.changed(self._ranking):
+            self._list(self._ranking)
         self.vm.say(self._finding)
         if self.vm.method in self._owners:
             self.table.view.choose(self._owners.index(self.vm.method))
@@ -76,22 +78,26 @@ class RankingSection(Section[CompareViewModel]):
         """The table comes first, where there is no room for both."""
         self.intervals.setVisible(self.mode.value == TEST and self.width() >= ROOMY)
 
-    def _list(self, ranking: Ranking, stale: set[str]) -> None:
-        self._names, self._owners = list(ranking.whole.assessments), ranking.row_names
-        self.measure.set_options(rates(ranking.whole))
-        if self.mode.value == DAMAGE:
-            table, self._owners = damage_table(ranking.whole), []
-        else:
-            table = ranking.paired_test() if self.mode.value == TEST else ranking.all_metrics()
-        for line in table.rows:
+    def _rank(self, ranking: Ranking, stale: set[str]) -> None:
+        self._ranking, self._finding = ranking, ranking.finding(not self.state.features_only)
+        self._results = ranking.all_metrics()
+        self._title = self._results.title
+        if self.mode.value != ALL:
+            self._results = ranking.paired_test() if self.mode.value == TEST else damage_table(ranking.whole)
+        for line in self._results.rows:
             if line[0].text in stale:
                 line[0] = replace(line[0], text=f"{line[0].text} (stale)")
-        self.table.show_table(table, [self.vm.colour(name) for name in self._owners])
-        self.notes.setText(" ".join(table.notes))
+
+    def _list(self, ranking: Ranking) -> None:
+        self._names = list(ranking.whole.assessments)
+        self._owners = [] if self.mode.value == DAMAGE else ranking.row_names
+        self.measure.set_options(rates(ranking.whole))
+        self.table.show_table(self._results, [self.vm.colour(name) for name in self._owners])
+        self.notes.setText(" ".join(self._results.notes))
         setup = ranking.whole.setup
         pairs = f"{setup.matched_pairs:,} matched and {setup.mismatched_pairs:,} mismatched pairs"
         people = counted(setup.test_people, "person", "people")
-        self.table.set_text(hint=f"{ranking.all_metrics().title}. {pairs} of {people}.")
+        self.table.set_text(hint=f"{self._title}. {pairs} of {people}.")
 
     def _draw_intervals(self, evaluation: Evaluation, metric: str) -> None:
         plot, ends = self.intervals.plot, []
