@@ -13,6 +13,7 @@ from faceprior.base.errors import InputError
 from faceprior.base.steps import report, run
 from faceprior.cli import main as command_line
 from faceprior.faces import networks
+from faceprior.faces.pipeline import Pipeline
 from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior.verification.verdict import percent
@@ -106,6 +107,20 @@ def test_no_face_no_verdict(trained, page, drop, settle, tmp_path, model, conten
     settle()
     assert page.verdict.headline.text() == "No verdict" and cause in page.verdict.sentence.text()
     assert all(row[1] == "" for row in page.opinions.table.cells.rows)
+
+
+def test_other_models_are_asked_where_the_one_that_answers_finds_no_face(
+    window, page, settle, monkeypatch, small_study
+):
+    find = Pipeline.find
+    monkeypatch.setattr(
+        Pipeline, "find", lambda self, photo: find(self, photo) if self.aligner == "none" else []
+    )
+    window.state.set_study(small_study)
+    settle()
+    shipped, *trained = page.opinions.table.cells.rows
+    assert page.verdict.headline.text() == shipped[2] == "No verdict"
+    assert len(trained) == len(small_study.runs[0].verifiers) and all(ratio for _, ratio, _ in trained)
 
 
 @pytest.mark.parametrize("kind", [None, "application/x-qt-image", "image/png", "application/octet-stream"])

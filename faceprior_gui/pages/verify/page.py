@@ -263,8 +263,9 @@ class VerifyPage(Page):
         answer, models = self.answer, self.pair.models
         if (answer, models) != self._polled:
             self._polled = answer, models
-            self._opinions = dict.fromkeys(models, "…" if answer and answer.verdict else "")
-            if answer and answer.verdict:
+            self._opinions = dict.fromkeys(models, "")
+            if answer and (answer.verdict or answer.has_photos):
+                self._opinions = dict.fromkeys(models, "…")
                 show = on_ui_thread(self._take_opinion)
                 self._polling.start(partial(work.second_opinions, answer, models, self.state.dataset, show))
         self._show_opinions()

@@ -67,6 +67,11 @@ class Answer:
         return [[sight.sample for sight in side if sight.sample] for side in self.sights]
 
     @property
+    def has_photos(self) -> bool:
+        """On both sides. Another model may then find a face where this one found none."""
+        return all(any(sight.photo for sight in side) for side in self.sights)
+
+    @property
     def problems(self) -> list[str]:
         return [sight.problem for side in self.sights for sight in side if sight.problem]
 
@@ -129,7 +134,7 @@ def second_opinions(
     for name, model in models.items():
         report("Asking the other models")
         try:
-            if any(given.samples):
+            if given.has_photos:
                 other = answer(model, sides, {}, latest)
                 latest = other if not other.problems else latest
                 show((name, other.verdict or NO_VERDICT))
