@@ -164,10 +164,11 @@ class PeoplePage(Page):
             self._listed, self._is_sorted_anew = None, True
             self.invalidate()
             return
+        selected, followed = self.state.selection.row, self._selected  # listing moves the cursor
         if self._listed is not study:
             self._list(study, self._order)
         self._show_doubts(study)
-        if (selected := self.state.selection.row) not in (None, self._selected):
+        if selected is not None and selected != followed:
             self.people.go_to(selected)
         self._follow_cursor()
 

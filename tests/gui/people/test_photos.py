@@ -99,7 +99,6 @@ def test_a_face_is_shown_by_its_place_whatever_its_number(window, album, settle)
     renumbered.faces[[first, second]] = dataset.faces[[second, first]]
     np.testing.assert_array_equal(face_pixels(renumbered, first, True), face_pixels(dataset, first, True))
     window.state.update_study(replace(window.state.study, dataset=renumbered))
-    window.state.selection.select_pair(first, second)
     window.state.selection.select_row(first)
     settle()
     assert people.photo.photo.faces[people.photo.photo.face].bounds == dataset.bounds[first]
