@@ -74,7 +74,6 @@ class Table(QTableView):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setResizeContentsPrecision(30)
         header.setMinimumSectionSize(1)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setHighlightSections(False)
         self.selectionModel().selectionChanged.connect(self._moved)
 
@@ -132,11 +131,17 @@ class Table(QTableView):
         while widths.sum() > max(room, len(widths)):
             widths[widths.argmax()] -= 1
         widths[self._stretched] += max(0, room - widths.sum())
+        titles = [self._elided(title, width) for title, width in zip(titles, widths.tolist(), strict=True)]
         if titles != self.cells.titles:
             self.cells.titles = titles
             self.cells.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, sections[-1])
         for section in sections:
             header.resizeSection(section, int(widths[section]))
+
+    def _elided(self, title: str, width: int) -> str:
+        """Line by line. Qt would measure both as one, and drop the second."""
+        elide, room = self.horizontalHeader().fontMetrics().elidedText, width - HEADER_PADDING + 1
+        return "\n".join(elide(line, Qt.TextElideMode.ElideRight, room) for line in title.split("\n"))
 
     def _moved(self) -> None:
         if (rows := self.selectionModel().selectedRows()) and not self._choosing:

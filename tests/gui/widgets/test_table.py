@@ -12,3 +12,4 @@ def test_columns_fill_the_width_and_never_pass_it(app, qtbot, width, lines):
     table.show()
     assert table.horizontalHeader().length() == table.viewport().width()
     assert len(table.cells.titles[1].splitlines()) == lines
+    assert ("…" in table.cells.titles[2]) == (width == 120)
