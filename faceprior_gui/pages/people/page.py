@@ -158,7 +158,7 @@ class PeoplePage(Page):
         if self.reviewer.review and not self._is_sorted_by_review:
             self._is_sorted_by_review = True
             if not (self.people.is_used or self.commands.editor.isVisible() or self.state.edits.undo_title):
-                self._order = None
+                self._order = self._selected = None
         if self._order is None:  # sorting and listing each get a turn of the event loop
             self._order = Order(study, self.reviewer.review, self.order.value)
             self._listed, self._is_sorted_anew = None, True

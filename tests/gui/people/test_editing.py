@@ -125,3 +125,12 @@ def test_another_study_ends_a_name_that_is_being_typed(page, keys, embeddings, s
     page.state.set_study(other := run(Study.of_data(embeddings)))
     settle()
     assert page.state.study is other and len(page.people.lines.roster) == 24
+
+
+def test_the_page_opens_on_the_face_that_was_selected_elsewhere(trained, settle):
+    for row in (len(trained.state.dataset) - 1, 1):
+        trained.show_page("data")
+        trained.state.selection.select_row(row)
+        page = trained.show_page("people")
+        settle()
+        assert page.reviewer.review and page.people.cell.row == row
