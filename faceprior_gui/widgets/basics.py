@@ -141,7 +141,8 @@ class ActionButton(QPushButton):
     """It shows only while it has an action to offer."""
 
     def __init__(self) -> None:
-        super().__init__(autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__(autoDefault=False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setProperty("kind", "plain")
         self.clicked.connect(lambda: self._action and self._action[1]())
         self.offer(None)
