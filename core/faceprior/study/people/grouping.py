@@ -102,7 +102,7 @@ def _with_other_faces(study: Study, pipeline: Pipeline) -> Study:
     every = with_every_face(dataset.subset(rows), pipeline)
     extra = ~np.isin(every.keys, dataset.keys)
     row_of = dict(zip(dataset.paths[rows].tolist(), rows.tolist(), strict=True))
-    order = np.r_[np.arange(len(dataset)), [row_of[path] for path in every.paths[extra].tolist()]]
+    order = np.array([*range(len(dataset)), *(row_of[path] for path in every.paths[extra].tolist())])
 
     def longer(labels: Labels) -> Labels:
         old = labels.on(dataset)
