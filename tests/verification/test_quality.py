@@ -103,6 +103,14 @@ def test_pairs_matrices_and_files_agree(verifier, tmp_path):
     np.testing.assert_allclose(pairs, load_model(tmp_path / "model").log10_lr(poor, good), atol=1e-3)
 
 
+def test_known_scores_give_the_same_ratios(verifier):
+    good, poor, _ = in_one_setting(0.5)
+    pairs = np.random.default_rng(0).integers(len(good.vectors), size=(50, 2))
+    a, b = good.subset(pairs[:, 0]), poor.subset(pairs[:, 1])
+    ratios = verifier.log10_lr_of_scores(verifier.scorer.score_pairs(a.vectors, b.vectors), good, poor, pairs)
+    np.testing.assert_allclose(ratios, verifier.log10_lr(a, b), atol=1e-6)
+
+
 def test_set_weights_give_the_ratio_of_the_gaussian_model(verifier):
     """Against the exact log ratio, where each photo holds a little of the identity."""
     rho = np.array([0.06, 0.04, 0.05, 0.03])
