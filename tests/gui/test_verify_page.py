@@ -223,6 +223,7 @@ def test_identify_reads_the_dataset_once_and_never_matches_a_photo_with_itself(
     reads, read = [], Study.gallery
     monkeypatch.setattr(Study, "gallery", lambda *arguments: reads.append(1) or read(*arguments))
     qtbot.mouseClick(page.mode.buttons["Identify"], LEFT)
+    settle()  # a drop would cancel the search for the example face, and with it the reading
     dataset = trained.state.dataset
     for row in (0, 1, len(dataset) - 1):
         drop(page.zones[0], dataset.file(row))
