@@ -32,7 +32,7 @@ MOST_PHOTOS = 5  # of one person in LFW
 STUDIO_FACES = 640
 CAUTION = {  # enough for the worst studio that is left out: weaker features are misled further
     "sface": Caution(),
-    "compact": Caution(trust=0.6, margin=3),
+    "compact": Caution(trust=0.6, margin=12),
 }
 UNALIGNED_TRUST = 0.5  # another tool's way of cropping is a setting stronger than any that is learned
 

@@ -12,7 +12,7 @@ from faceprior.faces.photo import Photo
 from faceprior.faces.pipeline import Pipeline
 
 KNOWN = {
-    "compact 1, none 1": [0.359, -0.127, 0.608, -0.397],
+    "compact 2, none 1": [0.505, -0.186, 0.882, -0.738],
     "sface 1, none 1": [0.8, -0.378, -0.151, -0.826],
     "lbp 1, none 1": [-0.155, 0.781, 0.347, 0.029],
     "texture 1, none 1": [0.424, -0.414, -0.288, 0.732],

@@ -16,7 +16,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.files import cache_folder
 
-_FORMAT = 2  # raise it with any change to an entry, or to how photos are decoded
+_FORMAT = 3  # raise it with any change to an entry, or to how photos are decoded
 _SPARE_BYTES = 10**9  # the cache never takes the last of the disk
 
 

@@ -21,7 +21,7 @@ from faceprior.faces.networks import SFACE
 from faceprior.faces.photo import read_photo
 from faceprior.faces.runtime import Session, streamlined
 
-FACES = 70_000
+FACES = 280_000
 SIDE, MARGIN = 128, 8  # SFace's crop, with room to shift it
 WIDE = Frame(SIDE, SIDE, SFACE_TEMPLATE + MARGIN, cv2.BORDER_CONSTANT)
 HINT_LAYERS, HINT_SIZE, HINT_STEPS = ("conv_12_relu", "bn1"), 64, 16
@@ -56,7 +56,9 @@ class Inventor:
         self.people = np.unique(people * 2, return_inverse=True)[1]
         photos = Counter(people)
         turn = abs(shapes[:, 2, 0] - WIDE.template[2, 0])
-        chance = np.array([photos[name] ** -0.6 for name in people]) * np.interp(turn, [5, 14], [1, 4])
+        chance = np.array([photos[name] ** -0.6 for name in people]) * np.interp(turn, [5, 14], [1, 3])
+        usual = vectors @ vectors.mean(axis=0)  # high for the looks that LFW has most of
+        chance *= np.exp(-0.7 * usual / usual.std())
         self.draws = random.choice(len(self.crops), 10**6, p=np.r_[chance, chance] / (2 * chance.sum()))
 
     def __call__(self) -> Array:

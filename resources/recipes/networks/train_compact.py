@@ -22,10 +22,10 @@ from training import Residual, batch_of, export, fit, layer
 from faceprior.base.arrays import Array
 from faceprior.faces.alignment import SFACE_TEMPLATE
 
-SAMPLES, BATCH, BATCHES_A_STEP = 2_048_000, 128, 2
+SAMPLES, BATCH, BATCHES_A_STEP = 4_608_000, 128, 3
 SIDE, MARGIN = 56, 4
 FILES = ("crops", "vectors", "hints")
-REAL_SHARE, HINT_WEIGHT = 0.08, 0.5
+REAL_SHARE, HINT_WEIGHT = 0.05, 0.5
 LANDMARKS = SFACE_TEMPLATE / 2
 _X, _Y = np.meshgrid(np.arange(SIDE) - 27.5, np.arange(SIDE) - 35.5)
 _DEPTH = np.exp(-((_X / 19) ** 4) - (_Y / 34) ** 4) + 0.35 * np.exp(-((_X / 4) ** 2) - (_Y / 6) ** 2) - 1
@@ -39,10 +39,11 @@ class Compact(nn.Module):
             layer(3, 32, stride=2, kernel=4),
             layer(32, 64, stride=2),
             Residual(64),
+            Residual(64),
             layer(64, 128, 2),
             Residual(128),
         )
-        self.late = nn.Sequential(Residual(128), Residual(128), nn.BatchNorm2d(128))
+        self.late = nn.Sequential(*(Residual(128) for _ in range(3)), nn.BatchNorm2d(128))
         self.direction = nn.Linear(6 * 5 * 128, 128)
         self.length = nn.Sequential(nn.Linear(2 * 128 + 1, 32), nn.ReLU(), nn.Linear(32, 1), nn.Sigmoid())
         self.hints = nn.ModuleList(nn.Conv2d(128, 64, 1) for _ in range(2))  # for training only
@@ -81,22 +82,22 @@ def placed(crop: Array, error: float) -> Array:
 
 
 def varied(crop: Array) -> Array:
-    """About half stay clean."""
+    """About two in three stay undamaged."""
     luck = random.random(7)
     if luck[0] < 0.5:
         top, left = random.integers(MARGIN - 1, MARGIN + 2, size=2)
         image = crop[top : top + SIDE, left : left + SIDE].copy()
     else:
         image = placed(crop, 1 if luck[0] < 0.95 else 3.5)
-    if luck[1] < 0.1:
+    if luck[1] < 0.07:
         image = spoil.covered(image, LANDMARKS)
-    if luck[2] < 0.3:
+    if luck[2] < 0.21:
         image = spoil.degraded(image)
-    if luck[2] < 0.06:
+    if luck[2] < 0.04:
         image = spoil.degraded(image)
     if luck[3] < 0.15:
         image = spoil.greyed(image)
-    if luck[4] < 0.1:  # the photo ends inside the crop
+    if luck[4] < 0.2:  # the photo ends inside the crop
         top, bottom, left, right = random.integers(-6, [14, 5, 12, 12]).clip(0)
         image[:top] = image[SIDE - bottom :] = image[:, :left] = image[:, SIDE - right :] = 0
     return image
@@ -122,11 +123,16 @@ def equal_error_rate(vectors: Array, people: Array) -> float:
 
 
 def train(work: Path, samples: int = SAMPLES, checks: int = 20) -> None:
-    """It draws on the faces that are written so far, so it may start once the real ones are."""
+    """It draws on the faces that are written so far, so it may start once the real ones are.
+
+    A second run starts from the weights of the first.
+    """
     crops, vectors, hints = (np.asarray(np.load(work / f"{name}.npy", "r")) for name in FILES)
     real = int(np.load(work / "real.npy"))
     centre = vectors[:real].mean(axis=0)
     model = Compact().to(memory_format=torch.channels_last)
+    if (work / "compact.pt").exists():
+        model.load_state_dict(torch.load(work / "compact.pt"))
 
     def loss(progress: float) -> Tensor:
         """Two rows show no face. The second half is mirrored, and so has no hints."""

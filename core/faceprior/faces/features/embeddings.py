@@ -30,11 +30,14 @@ class Compact(FeatureExtractor):
 
     frame = SFace.frame
     size = 128
+    version = 2
     symmetric = length_is_quality = True
 
     def __init__(self) -> None:
         self._network = Session(COMPACT_FILE.read_bytes)
 
     def describe(self, crop: Array) -> Array:
-        small = resize(crop, 56, 56)
-        return np.mean(self._network(planes([small, small[:, ::-1]]))[0], axis=0)
+        """The mean over the face and its mirror image, each shifted by a pixel one way and the other."""
+        wide = np.pad(resize(crop, 56, 56), ((1, 1), (1, 1), (0, 0)), "edge")
+        views = [side[at : at + 56, at : at + 56] for side in (wide, wide[:, ::-1]) for at in (0, 2)]
+        return np.mean(self._network(planes(views))[0], axis=0)

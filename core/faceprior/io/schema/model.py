@@ -3,7 +3,7 @@
 from dataclasses import is_dataclass
 from typing import Annotated, Any
 
-from pydantic import FiniteFloat, NonNegativeInt, model_validator
+from pydantic import Field, FiniteFloat, NonNegativeInt, model_validator
 
 from faceprior.base.arrays import Array
 from faceprior.evaluation.calibration import Calibration
@@ -52,6 +52,7 @@ class QualityRecord(Record):
     unit: FiniteFloat
     spreads: Annotated[Array, Shape("2")]
     weights: Annotated[Array, Shape("2 3 6 6")]
+    margin: Annotated[FiniteFloat, Field(ge=0)]
 
 
 class ProvenanceRecord(Record):

@@ -15,7 +15,6 @@ from faceprior.models.preprocessing.pca import leading_axes
 from faceprior.models.scorers import Scorer
 from faceprior.verification.quality.model import (
     GAP,
-    GOOD,
     OFFSET,
     PreparedFaces,
     QualityModel,
@@ -61,14 +60,7 @@ class Caution:
     """An allowance for settings that mislead a model more than any that it has met."""
 
     trust: float = 1  # multiplies every log ratio
-    margin: float = 0  # comes off the one-setting log ratio, as far as both photos seem damaged
-
-    def applied(self, weights: Array) -> Array:
-        damaged = np.zeros(weights.shape[-1])
-        damaged[[0, 1 + GOOD]] = 1, -1
-        weights = self.trust * weights
-        weights[1, 0] -= self.margin * np.outer(damaged, damaged)
-        return weights
+    margin: float = 0  # see `QualityModel`
 
 
 AS_FITTED = Caution()
@@ -140,7 +132,8 @@ def fit_quality(
         origin=origin,
         unit=unit,
         spreads=spreads,
-        weights=caution.applied(_fit_ratios(traits, pairs, scores, likeness, min(len(traits), 20 * people))),
+        weights=caution.trust * _fit_ratios(traits, pairs, scores, likeness, min(len(traits), 20 * people)),
+        margin=caution.margin,
     )
     faces = PreparedFaces(np.empty((len(traits), 0)), np.zeros(len(traits)), settings, traits)
     ratios = model.log10_lr(pairs.scores, faces[pairs.a], faces[pairs.b], np.vecdot)

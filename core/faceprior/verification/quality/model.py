@@ -71,6 +71,8 @@ class QualityModel:
     weights : array (2, 3, 6, 6)
         For photos from anywhere and from one setting: bilinear forms in the two faces' traits, which give
         the log ratio's intercept, its slope in the score, and its slope in the likeness of the settings.
+    margin : float
+        Comes off a positive one-setting log ratio, as far as both photos seem damaged, but never past 0.
     """
 
     mean: Array
@@ -84,6 +86,7 @@ class QualityModel:
     unit: float
     spreads: Array
     weights: Array
+    margin: float
 
     @property
     def reads_lengths(self) -> bool:
@@ -145,11 +148,13 @@ class QualityModel:
             + product(left @ by_likeness, right) * likeness
             for intercept, by_score, by_likeness in self.weights.astype(left.dtype)
         )
+        if self.margin:
+            one_setting -= one_setting.clip(0, self.margin * product(1 - a[:, [GOOD]], 1 - b[:, [GOOD]]))
         caution = 1 - product(self._clarity(a), self._clarity(b))
-        mean, margin = (anywhere + one_setting) / 2, abs(anywhere - one_setting) / 2 * caution
+        mean, doubt = (anywhere + one_setting) / 2, abs(anywhere - one_setting) / 2 * caution
         most_a, most_b = self._ceiling(a), self._ceiling(b)
         most = np.minimum(most_a[:, None] if scores.ndim == 2 else most_a, most_b)
-        return (mean - mean.clip(-margin, margin)).clip(-most, most)
+        return (mean - mean.clip(-doubt, doubt)).clip(-most, most)
 
     def _clarity(self, traits: Array) -> Array:
         """(n, 1), from 0 for a poor face to 1 for a clear one."""
