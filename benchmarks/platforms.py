@@ -20,10 +20,13 @@ PLATFORMS = {  # its tags, then sys_platform, platform_machine and platform_rele
     "macOS 26, Apple silicon": (["macosx_26_0_arm64"], "darwin", "arm64", "25.0.0"),
     **{
         f"Linux, {machine}": (
-            [f"manylinux2014_{machine}", *(f"manylinux_2_{glibc}_{machine}" for glibc in range(17, 36))],
+            [
+                f"manylinux2014_{machine}",
+                *(f"manylinux_2_{glibc}_{machine}" for glibc in range(17, newest + 1)),
+            ],
             *("linux", machine, "6.8.0-45-generic"),
         )
-        for machine in ("x86_64", "aarch64")
+        for machine, newest in (("x86_64", 35), ("aarch64", 39))  # glibc 2.x, as PySide6's wheels need
     },
 }
 
