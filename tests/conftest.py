@@ -4,10 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from faceprior_resources import SAMPLE
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+# Hypothesis also draws constants from whatever source is imported so far, which varies from run to run.
+providers._get_local_constants = providers.Constants
 
 SHARED = Path(__file__).parents[2] / "shared"
 

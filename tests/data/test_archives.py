@@ -64,6 +64,15 @@ def test_links_and_absolute_paths_stay_inside(photos, tmp_path, cache):
     assert len(list(cache.rglob("out.png"))) == 2
 
 
+def test_photos_hidden_by_damage_are_not_lost_in_silence(tmp_path):
+    archive = zipped(tmp_path / "a.zip", {"ann/1.png": PNG, "bob/1.png": PNG, "cy/1.png": PNG})
+    content = bytearray(archive.read_bytes())
+    content[content.index(b"PK\x01\x02") + 33] = 1  # the first entry's comment now takes in the others
+    archive.write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        load_dataset(archive)
+
+
 @pytest.mark.parametrize("kind", ["zip", "gztar"])
 def test_unpacking_has_a_limit(photos, tmp_path, cache, monkeypatch, kind):
     monkeypatch.setattr("faceprior.data.readers.archives._ALWAYS_ALLOWED_BYTES", 1000)

@@ -12,9 +12,6 @@ from faceprior.data.layout import Layout
 from faceprior.data.loading import load_dataset
 from faceprior.data.pairs import load_pairs
 
-seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
-
-
 X = np.array([[0.5, -1.25], [2.0, 0.125], [-3.5, 4.0]], np.float32)
 
 
@@ -210,7 +207,7 @@ def test_doubtful_rows_name_their_line(tmp_path, rows, message):
         load_dataset(tmp_path / "f.csv")
 
 
-@settings(seeded, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.sampled_from(["", "path,identity\n", "identity,f0,f1\n", "a,b,same\n", "2 1\n", "name,embedding\n"]),
     st.lists(st.sampled_from([*',,,\n\n;\t" /\0[]', "0.5", "1", "a", "0.png", "nan", "name", "²"])).map(

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import savemat
 from scipy.sparse import csc_array
@@ -15,9 +15,6 @@ from faceprior.data.features import save_features
 from faceprior.data.fingerprint import row_digests
 from faceprior.data.layout import Layout
 from faceprior.data.loading import load_dataset
-
-seeded = settings(derandomize=True, deadline=None, max_examples=40, database=None)
-
 
 X = np.array([[0.5, -1.25], [2.0, 0.125], [-3.5, 4.0]], np.float32)
 
@@ -40,7 +37,6 @@ def extracted(found, condition="pose"):
     )
 
 
-@seeded
 @given(
     st.lists(st.booleans(), min_size=1, max_size=6).filter(any),
     st.sampled_from(["pose", "file", "features", "allow_pickle", "left/right", "name", "face", "lengths"]),
@@ -291,7 +287,16 @@ def test_an_array_of_records(tmp_path):
     assert (dataset.identities.tolist(), dataset.features.vectors.tolist()) == (NAMES, X.tolist())
 
 
-@seeded
+def test_arrays_hidden_by_damage_are_not_lost_in_silence(tmp_path):
+    file = tmp_path / "f.npz"
+    np.savez(file, features=X, identities=NAMES, pose=list("abc"))
+    content = bytearray(file.read_bytes())
+    content[content.index(b"PK\x01\x02") + 33] = 1  # the first entry's comment now takes in the others
+    file.write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        load_dataset(file)
+
+
 @given(st.integers(0, 10**6), st.integers(0, 255), st.booleans())
 def test_a_damaged_file_is_refused_or_unchanged(tmp_path_factory, place, value, cut):
     dataset, file = extracted([True, False, True]), tmp_path_factory.getbasetemp() / "damaged.npz"

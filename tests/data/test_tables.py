@@ -35,7 +35,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(names, names), max_size=5), st.sampled_from(["", "=", "'", "'=", "-"]))
 def test_what_is_written_is_read_back(tmp_path_factory, rows, prefix):
     rows = [[f"{prefix}p{text(path)}p", f"i{text(identity)}i"] for path, identity in rows]

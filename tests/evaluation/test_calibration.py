@@ -47,7 +47,7 @@ def test_error_rates_are_those_of_the_pairs():
     assert (calibration.matched.sum(), calibration.mismatched.sum()) == pytest.approx((1, 1))
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(max_examples=60)
 @given(*2 * [st.lists(st.floats(-1e6, 1e6, width=32), min_size=1, max_size=5)], st.integers(2, 50))
 def test_any_scores_give_a_finite_rising_map(matched, mismatched, people):
     scores = matched + mismatched

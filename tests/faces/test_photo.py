@@ -210,7 +210,7 @@ def test_a_message_names_the_file(tmp_path):
             read_photo(path)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     st.sampled_from(["JPEG", "PNG", "WEBP", "GIF", "MPO", "PGM"]), st.integers(0, 400), st.integers(0, 255)
 )

@@ -31,7 +31,7 @@ FAULTS = {
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", MODELS)
-@settings(max_examples=12, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(
     sizes=st.lists(st.integers(1, 5), min_size=1, max_size=7),
     width=st.sampled_from([1, 2, 6, 40]),

@@ -19,6 +19,7 @@ from faceprior.data.limits import MAX_EXPANSION, MAX_FILES, MAX_UNPACKED_BYTES
 from faceprior.data.photos import is_clutter
 
 SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz")
+_ENTRY_SIGNATURE = b"PK\x01\x02"
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
 _ALWAYS_ALLOWED_BYTES = 2**28
 _UTF8_FLAG = 0x800
@@ -88,9 +89,17 @@ def _check_size(archive: Path, files: int, size: int) -> None:
         raise InputError(f"{archive} unpacks to too much. Unpack it yourself and open the folder.")
 
 
+def zip_entries(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """One damaged length can turn the rest of the directory into a comment, which zipfile does not notice."""
+    entries = archive.infolist()
+    if any(_ENTRY_SIGNATURE in entry.comment for entry in entries):
+        raise zipfile.BadZipFile
+    return entries
+
+
 def _zip_members(archive: Path) -> Generator[Member, None, None]:
     with zipfile.ZipFile(archive) as opened:
-        entries = opened.infolist()
+        entries = zip_entries(opened)
         _check_size(archive, len(entries), sum(entry.file_size for entry in entries))
         for entry in entries:
             if not entry.filename.endswith(("/", "\\")):

@@ -8,6 +8,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.data.limits import check_feature_size
+from faceprior.data.readers.archives import zip_entries
 
 
 def read_arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
@@ -24,7 +25,7 @@ def read_arrays(path: Path) -> tuple[dict[str, Array], list[str]]:
                 array = np.lib.format.read_array(stream, allow_pickle=False)
             return {name: array[name] for name in array.dtype.names or ()} or {path.stem: array}, []
         with zipfile.ZipFile(path) as archive:
-            sizes = sorted(entry.file_size for entry in archive.infolist())
+            sizes = sorted(entry.file_size for entry in zip_entries(archive))
             check_feature_size(max(sum(sizes[-2:]), sum(sizes[:-2])), f"The features in {path}")
         with np.load(path, allow_pickle=False) as archive:
             for name in archive.files:
