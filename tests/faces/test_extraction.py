@@ -9,6 +9,7 @@ from PIL import Image
 
 from faceprior.base.errors import InputError
 from faceprior.base.steps import listening, stepwise
+from faceprior.evaluation.damaging import RandomDamage
 from faceprior.faces.extraction import NO_FACE, extract, extract_all
 from faceprior.faces.features.embeddings import SFace
 from faceprior.faces.photo import read_photo
@@ -123,6 +124,15 @@ def test_a_change_is_seeded_by_the_photo_and_cached_apart(files, cache):
     np.testing.assert_array_equal(extract(files[1::-1], PIPELINE, change=Noise()).features, changed[::-1])
     assert (changed[0] != changed[1]).any()
     assert (changed != extract(files[:2], PIPELINE).features).any()
+
+
+def test_a_change_reuses_the_places_of_known_faces(files, cache, monkeypatch):
+    pipeline = Pipeline("compact", "builtin")
+    found_anew = extract(files, pipeline, change=RandomDamage("blur"))
+    shutil.rmtree(cache)
+    extract(files, pipeline)
+    monkeypatch.delattr(Pipeline, "find")
+    np.testing.assert_equal(vars(extract(files, pipeline, change=RandomDamage("blur"))), vars(found_anew))
 
 
 def test_a_file_that_vanishes_midway(files):

@@ -10,11 +10,13 @@ import shutil
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.files import cache_folder
+from faceprior.faces.face import Face
 
 _FORMAT = 3  # raise it with any change to an entry, or to how photos are decoded
 _SPARE_BYTES = 10**9  # the cache never takes the last of the disk
@@ -31,6 +33,17 @@ class Entry:
     faces_in_photo: int = 0
     reason: str = ""
     bounds: str = ""
+
+    @classmethod
+    def of(cls, face: Face, faces_in_photo: int) -> Self:
+        place = (*face.box, *face.landmarks.ravel().tolist())
+        return cls(doubts=len(face.doubts), place=place, faces_in_photo=faces_in_photo, bounds=face.bounds)
+
+    @property
+    def face(self) -> Face:
+        """Without its doubts, of which only the number is kept."""
+        x, y, width, height, *landmarks = self.place
+        return Face((x, y, width, height), np.reshape(landmarks, (5, 2)), bounds=self.bounds)
 
 
 class Cache:

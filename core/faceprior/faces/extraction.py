@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -18,12 +19,19 @@ from faceprior.base.workers import parallel_map
 from faceprior.data.limits import check_feature_size
 from faceprior.data.which_face import WhichFace
 from faceprior.faces.cache import Cache, Entry, digest_of
+from faceprior.faces.face import Face
 from faceprior.faces.photo import read_content, read_photo
 from faceprior.faces.pipeline import Pipeline
 
 NO_FACE = "No face was found. Use a clearer photo, or the aligner 'none' if it is already cropped."
 
 _Wanted = Sequence[int] | None  # the numbers of some faces of a photo, or None for all
+
+
+class _Job(NamedTuple):
+    content: bytes | str  # of a photo's file, or why it cannot be read
+    wanted: _Wanted
+    known: list[Entry] | None  # those faces without the change, which need not be found again
 
 
 class Change(Protocol):
@@ -62,8 +70,8 @@ class Extraction:
         else:
             self.features[row], self.mirrored[row] = entry.vectors
             self.found[row], self.doubts[row], self.lengths[row] = True, entry.doubts, entry.length
-            self.boxes[row], self.landmarks[row].flat = entry.place[:4], entry.place[4:]
-            self.bounds[row] = entry.bounds
+            face = entry.face
+            self.boxes[row], self.landmarks[row], self.bounds[row] = face.box, face.landmarks, face.bounds
 
 
 def extract(
@@ -139,8 +147,7 @@ def _described(
     cache = Cache(f"{pipeline.version}; {change.name}" if change else pipeline.version)
     missing = []
     for done, file in enumerate(wanted):
-        content = _content(file)
-        if isinstance(content, bytes) and (entries := _cached(cache, digest_of(content), wanted[file])):
+        if entries := _cached(cache, _content(file), wanted[file]):
             yield file, entries
         else:
             missing.append(file)
@@ -148,8 +155,15 @@ def _described(
             report("Reading photos", done, len(wanted))
     if not missing:
         return
-    items = ((_content(file), wanted[file]) for file in missing)
-    with closing(parallel_map(partial(_describe, pipeline, change), items, threads=True)) as work:
+    unchanged = Cache(pipeline.version)
+
+    def job(file: Path) -> _Job:
+        content = _content(file)
+        known = _cached(unchanged, content, wanted[file]) if change else None
+        return _Job(content, wanted[file], known)
+
+    describe = partial(_describe, pipeline, change)
+    with closing(parallel_map(describe, map(job, missing), threads=True)) as work:
         for done, (file, (digest, entries)) in enumerate(zip(missing, work, strict=True), start=1):
             if digest:
                 for face, entry in zip(wanted[file] or _numbers(len(entries)), entries, strict=True):
@@ -171,7 +185,10 @@ def _content(file: Path) -> bytes | str:
         return str(error)
 
 
-def _cached(cache: Cache, digest: str, faces: _Wanted) -> list[Entry] | None:
+def _cached(cache: Cache, content: bytes | str, faces: _Wanted) -> list[Entry] | None:
+    if isinstance(content, str):
+        return None
+    digest = digest_of(content)
     if faces is None:
         first = cache.get(digest, 1)
         faces = _numbers(first.faces_in_photo if first else 1)
@@ -179,10 +196,8 @@ def _cached(cache: Cache, digest: str, faces: _Wanted) -> list[Entry] | None:
     return entries if len(entries) == len(faces) else None
 
 
-def _describe(
-    pipeline: Pipeline, change: Change | None, item: tuple[bytes | str, _Wanted]
-) -> tuple[str, list[Entry]]:
-    content, wanted = item
+def _describe(pipeline: Pipeline, change: Change | None, job: _Job) -> tuple[str, list[Entry]]:
+    content, wanted, known = job
     if isinstance(content, str):
         return "", [Entry(reason=content)] * len(wanted or [1])
     digest = digest_of(content)
@@ -190,16 +205,25 @@ def _describe(
         photo = read_photo(content)
     except InputError as error:
         return digest, [Entry(reason=str(error))] * len(wanted or [1])
-    faces = pipeline.find(photo)
 
-    def entry(number: int) -> Entry:
-        if not 1 <= number <= len(faces):
-            return _absent(WhichFace(number), len(faces), pipeline)
-        face = faces[number - 1]
-        crop = pipeline.crop(photo, face)
+    def described(number: int, entry: Entry) -> Entry:
+        if entry.reason:
+            return entry
+        crop = pipeline.crop(photo, entry.face)
         if change:
             crop = change(crop, pipeline.frame.template, np.random.default_rng([int(digest, 16), number]))
-        place = (*face.box, *face.landmarks.ravel().tolist())
-        return Entry(*pipeline.embed_both_ways(crop), len(face.doubts), place, len(faces), bounds=face.bounds)
+        vectors, length = pipeline.embed_both_ways(crop)
+        return replace(entry, vectors=vectors, length=length)
 
-    return digest, [entry(number) for number in wanted or _numbers(len(faces))]
+    entries = known or _located(pipeline.find(photo), wanted, pipeline)
+    return digest, list(map(described, wanted or _numbers(len(entries)), entries))
+
+
+def _located(faces: list[Face], wanted: _Wanted, pipeline: Pipeline) -> list[Entry]:
+    """Entries that still lack their features."""
+    return [
+        Entry.of(faces[number - 1], len(faces))
+        if 1 <= number <= len(faces)
+        else _absent(WhichFace(number), len(faces), pipeline)
+        for number in wanted or _numbers(len(faces))
+    ]
