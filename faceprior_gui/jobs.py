@@ -1,5 +1,6 @@
 """Work off the UI thread. A new job cancels the old one, whose late results never arrive."""
 
+import builtins
 import gc
 import traceback
 from collections.abc import Callable, Generator
@@ -17,6 +18,10 @@ from faceprior.base.errors import InputError, explain
 from faceprior.base.steps import Step, listening, run
 
 _EXPECTED = InputError, OSError, MemoryError
+
+# For `from __feature__`, which nothing here uses, PySide6 inspects every module as it is imported. That slows
+# each import, and can break one of pydantic while two jobs are importing. This takes its hook out.
+builtins.__import__ = vars(builtins).get("__orig_import__", builtins.__import__)
 
 
 @dataclass(frozen=True)

@@ -90,3 +90,9 @@ def test_time_left_follows_the_current_stage():
     assert pace.seconds_left(Step("Reading", 30, 110), now=4) == 16
     assert pace.seconds_left(Step("Fitting", 1, 5), now=5) is None
     assert [duration(s) for s in (1, 16, 200, 7200)] == ["5 s", "15 s", "3 min", "2.0 h"]
+
+
+def test_qt_leaves_imported_modules_alone(tmp_path, monkeypatch):
+    (tmp_path / "watchful.py").write_text("asked = []\ndef __getattr__(name):\n    asked.append(name)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "__wrapped__" not in __import__("watchful").asked
