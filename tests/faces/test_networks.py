@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from faceprior.base import downloads
 from faceprior.base.errors import InputError
-from faceprior.base.steps import stepwise
+from faceprior.base.steps import listening, stepwise
 from faceprior.cli.models import models
 from faceprior.faces import networks
 from faceprior.faces.describing import choose_pipeline, fallback_note
@@ -106,6 +106,22 @@ def test_a_download_that_breaks_off_goes_on(hub, fault):
     networks.download()
     assert networks.SFACE.read() == CONTENT
     assert hub.asked[1][1] > 60_000
+
+
+def test_a_command_waits_only_so_long_for_a_download_but_the_user_may_wait_longer(hub, monkeypatch):
+    monkeypatch.setattr(networks, "UNASKED_WAIT", -1)
+    assert not choose_pipeline().neural
+    assert "too slowly" in fallback_note()
+    CliRunner().invoke(models, ["get"])
+    assert networks.available()
+
+
+def test_more_than_the_file_holds_is_not_taken(hub, monkeypatch):
+    monkeypatch.setattr(networks, "YUNET", replace(networks.YUNET, size=1000))
+    steps = []
+    with listening(steps.append), pytest.raises(InputError, match="checksum"):
+        networks.download()
+    assert steps[-1].done <= downloads.CHUNK // 1000
 
 
 def test_a_failure_is_remembered_until_the_user_asks_again(hub, tmp_path):

@@ -1,6 +1,7 @@
 """Download a file, with progress, a checksum and a bound on the wait."""
 
 import hashlib
+import math
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
@@ -31,10 +32,13 @@ class _Chunk:
     total: int  # of the file; 0 where the server does not say
 
 
-def fetch(url: str, sha256: str, path: Path, stage: str) -> None:
+def fetch(
+    url: str, sha256: str, path: Path, stage: str, *, size: float = math.inf, deadline: float = math.inf
+) -> None:
     """Make `path` the file with this checksum, unless it already is. Steps count kilobytes.
 
-    A download that breaks off goes on from where it was.
+    A download that breaks off goes on from where it was. It is given up beyond `size` bytes, and at the
+    `deadline`, a time of `time.monotonic`.
     """
     if _checksum(path) == sha256:
         return
@@ -43,7 +47,7 @@ def fetch(url: str, sha256: str, path: Path, stage: str) -> None:
     with replacing(path) as draft:
         try:
             with draft.open("wb") as file:
-                _download(url, file, stage)
+                _download(url, file, stage, size, deadline)
             if _checksum(draft) != sha256:
                 raise DownloadError("what came failed its checksum")
         except DownloadError as error:
@@ -57,7 +61,7 @@ def _checksum(path: Path) -> str | None:
     return None
 
 
-def _download(url: str, file: BinaryIO, stage: str) -> None:
+def _download(url: str, file: BinaryIO, stage: str, size: float, deadline: float) -> None:
     done = total = 0
     for attempt in range(1, ATTEMPTS + 1):
         try:
@@ -67,9 +71,13 @@ def _download(url: str, file: BinaryIO, stage: str) -> None:
                         file.seek(chunk.start)
                         done, total = chunk.start + file.write(chunk.content), chunk.total
                     report(stage, done // 1000, total // 1000)
+                    if done > size:
+                        return  # to fail its checksum
+                    if time.monotonic() > deadline:
+                        raise DownloadError("it came too slowly")
             return
         except DownloadError:
-            if not done or attempt == ATTEMPTS:
+            if not done or time.monotonic() > deadline or attempt == ATTEMPTS:
                 raise
 
 

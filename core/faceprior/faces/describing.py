@@ -27,7 +27,7 @@ def choose_pipeline(features: str | None = None, aligner: str | None = None) -> 
         try:
             if failure := networks.recent_failure():
                 raise InputError(failure)
-            networks.download()
+            networks.download(networks.UNASKED_WAIT)
         except InputError:
             if _filled(features, aligner, neural=False).neural:  # the user asked for a network by name
                 raise

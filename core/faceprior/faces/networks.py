@@ -1,6 +1,7 @@
 """The two neural models from OpenCV Zoo: where they are, and how they get there."""
 
 import hashlib
+import math
 import os
 import time
 from contextlib import suppress
@@ -13,6 +14,7 @@ from faceprior.base.files import cache_folder, data_folder
 
 HUB = "https://huggingface.co"
 FAILURE_MEMORY = 6 * 3600  # seconds
+UNASKED_WAIT = 60  # seconds, for a download that a command starts by itself
 
 
 @dataclass(frozen=True)
@@ -66,16 +68,17 @@ def downloadable() -> bool:
     return not os.environ.get("FACEPRIOR_MODELS")
 
 
-def download() -> None:
-    """Fetch the networks that are missing or damaged, 11 MB in all. A failure is remembered."""
+def download(seconds: float = math.inf) -> None:
+    """Fetch the networks that are missing or damaged, 11 MB in all, in this time. A failure is remembered."""
     if not downloadable():
         for network in (YUNET, SFACE):
             network.read()
         return
+    stage, deadline = "Downloading the neural models", time.monotonic() + seconds
     try:
         for network in (YUNET, SFACE):
             url = f"{_hub()}/{network.repository}/resolve/main/{network.file}"
-            fetch(url, network.sha256, network.path, "Downloading the neural models")
+            fetch(url, network.sha256, network.path, stage, size=network.size, deadline=deadline)
     except InputError as error:
         failure = f"{error} Try again with 'faceprior models get'."
         with suppress(OSError):

@@ -146,7 +146,7 @@ def test_two_photos_pass_through_the_paper(pupil):
 
 def test_our_ratio_for_poor_photos_is_the_verdict_s_and_needs_no_download(pupil, tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "available", lambda: False)
-    monkeypatch.setattr(networks, "download", lambda: pytest.fail("A lesson tried to download."))
+    monkeypatch.setattr(networks, "download", lambda *_: pytest.fail("A lesson tried to download."))
     lesson = pupil.open("poor_photos")
     pupil.drag(0, 50, 0)
     assert lesson.experiment.step == 3
