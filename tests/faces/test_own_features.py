@@ -154,6 +154,13 @@ def test_a_package_adds_features(installed):
         embedding("broken")
 
 
+@pytest.mark.parametrize("vector", [[1, 2], [1, 2, np.nan], None])
+def test_a_packages_faulty_vectors_are_named(installed, monkeypatch, vector):
+    monkeypatch.setattr(MeanColour, "describe", lambda self, crop: vector)
+    with pytest.raises(InputError, match=r"MeanColour\.describe must give 3 finite numbers"):
+        embedding("colour")
+
+
 def test_outside_data_is_named_once_with_its_people():
     assert outside_data("lbp", "none") == []
     landmarks, codebooks, own = outside_data("texture+le+absent.onnx", "cascade")

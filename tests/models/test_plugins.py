@@ -1,4 +1,6 @@
 import sys
+import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,6 +98,8 @@ def test_a_plug_in_can_be_fused_or_come_trained():
     ("scores", "words"),
     [
         (lambda self, A, B: A @ B.T, r"shape \(36, 36\). Return numbers of shape \(36,\)"),
+        (lambda self, A, B: [[1], [1, 2]], "Reading the scores of Faulty.score_pairs failed"),
+        (staticmethod(partial(np.add, 1, 2, 3)), "Faulty.score_pairs failed"),
         (lambda self, A, B: None, "Return numbers"),
         (lambda self, A, B: np.full(len(A), np.nan), "NaN"),
         (lambda self, A, B: {}["key"], r"failed at test_plugins.py, line \d+: KeyError: 'key'"),
@@ -105,6 +109,31 @@ def test_a_fault_in_a_plug_in_gets_one_line(scores, words):
     model = as_model(type("Faulty", (Careless,), {"score_pairs": scores})()).fit(X, PEOPLE)
     with pytest.raises(InputError, match=words):
         model.score_pairs(X, X)
+
+
+class Locked(Careless):
+    def __init__(self):
+        self.lock = threading.Lock()
+
+
+def test_a_class_that_cannot_be_copied_is_built_anew():
+    model = registry.create(f"{__name__}:Locked").with_settings().fit(X, PEOPLE)
+    np.testing.assert_allclose(model.score_matrix(X, X), -distances(X / X.std(axis=0)))
+    with pytest.raises(InputError, match=r"copy of Locked.*make the rest in fit"):
+        as_model(Locked()).fit(X, PEOPLE)
+
+
+@pytest.mark.parametrize("needs", ["views", ("view",), None])
+def test_misspelt_needs_are_refused(needs):
+    with pytest.raises(InputError, match=r"Needy\.needs is"):
+        as_model(type("Needy", (Careless,), {"needs": needs})()).fit(X, PEOPLE)
+
+
+def test_a_failed_import_names_the_users_line(folder, monkeypatch):
+    (folder / "my_methods.py").write_text("\nimport no_such_module")
+    monkeypatch.chdir(folder)
+    with pytest.raises(InputError, match=r"at my_methods\.py, line 2"):
+        registry.create("my_methods:Near")
 
 
 def test_a_class_is_found_in_the_current_folder_and_only_when_it_is_created(folder, monkeypatch):

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,9 +19,12 @@ LOG_INTERVAL = 10  # seconds
 
 @contextmanager
 def progress() -> Iterator[None]:
-    """Show the work inside as a bar on a terminal, and elsewhere as a line now and then."""
+    """Show the work inside as a bar on a terminal, and elsewhere as a line now and then.
+
+    What a plug-in prints meanwhile goes the same way, and stays out of the results.
+    """
     if not sys.stderr.isatty():
-        with listening(_logger()):
+        with listening(_logger()), redirect_stdout(sys.stderr):
             yield
         return
     from rich.console import Console

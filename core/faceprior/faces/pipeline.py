@@ -98,8 +98,9 @@ class Pipeline:
         """The features (n, D), and the length (n,) of the first network's embedding, or 1 without one."""
         blocks, lengths = [], []
         for extractor in self._extractors:
-            vectors = [extractor.describe(self._reframe(crop, extractor)) for crop in crops]
-            block = np.array(vectors, np.float32).reshape(len(crops), extractor.size)
+            block = _checked(
+                [extractor.describe(self._reframe(crop, extractor)) for crop in crops], extractor
+            )
             if extractor.length_is_quality:
                 lengths.append(np.linalg.norm(block, axis=1))
                 block = unit(block)
@@ -135,6 +136,17 @@ class Pipeline:
         if own is shared:
             return crop
         return own.cut(crop, shared.template) if self._detector else own.fit(crop)
+
+
+def _checked(vectors: list[Array], extractor: FeatureExtractor) -> Array:
+    if all(np.size(vector) == extractor.size for vector in vectors):
+        block = np.array(vectors, np.float32).reshape(len(vectors), extractor.size)
+        if np.isfinite(block).all():
+            return block
+    raise InputError(
+        f"{type(extractor).__name__}.describe must give {extractor.size:,} finite numbers for every face, "
+        "and did not. Mend it, or use other features."
+    )
 
 
 @cache

@@ -1,13 +1,14 @@
 """The adapter through which any object with `fit(X, identities)` and `score_pairs(A, B)` is a model."""
 
 import inspect
+import re
 import traceback
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self, get_args, runtime_checkable
 
 import numpy as np
 from sklearn.base import clone
@@ -23,6 +24,7 @@ from faceprior.models.scorers import Scorer
 
 STAGE = "Scoring pairs"
 BLOCK = 1 << 22  # features that `score_pairs` is handed at once, on each side
+_IMPORTING = re.compile("importlib|pkgutil")
 
 
 @runtime_checkable
@@ -54,15 +56,15 @@ class _HasNeeds(Protocol):
     needs: tuple[Need, ...]
 
 
-def as_model(model: object) -> PairModel:
-    """An untrained method as a `PairModel`."""
+def as_model(model: object, another: Callable[[], Learns] | None = None) -> PairModel:
+    """An untrained method as a `PairModel`. `another` makes a new one like it, which saves copying it."""
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class. Pass an instance of it: {model.__name__}().")
     if not isinstance(model, Learns):
         raise InputError(
             f"A method needs fit(X, identities) and score_pairs(A, B). Add them to {_name(model)}."
         )
-    return model if isinstance(model, PairModel) else Plugin(model)
+    return model if isinstance(model, PairModel) else Plugin(model, another)
 
 
 def as_scorer(model: object) -> Scorer:
@@ -82,28 +84,45 @@ class Plugin(PairModel):
     """
 
     model: Learns
+    another: Callable[[], Learns] | None = None
 
     @property
     def needs(self) -> tuple[Need, ...]:
-        return tuple(self.model.needs) if isinstance(self.model, _HasNeeds) else ()
+        needs = self.model.needs if isinstance(self.model, _HasNeeds) else ()
+        if not (isinstance(needs, tuple | list) and all(need in get_args(Need) for need in needs)):
+            raise InputError(f"{_name(self.model)}.needs is {needs!r}. Give a tuple from {get_args(Need)}.")
+        return tuple(needs)
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self.model.get_params(deep=False) if isinstance(self.model, _HasSettings) else {}
+        if not isinstance(self.model, _HasSettings):
+            return {}
+        return call(f"{_name(self.model)}.get_params", self.model.get_params, deep=False)
 
     def with_settings(self, **changes: Any) -> Self:
         check_names(_name(self.model), changes, self.settings)
-        model = clone(self.model, safe=False)
-        if changes:
-            model.set_params(**changes)
+        if not changes:
+            return type(self)(self._untrained(), self.another)
+        model = self._untrained()
+        call(f"{_name(model)}.set_params", model.set_params, **changes)
         return type(self)(model)
 
+    def _untrained(self) -> Any:
+        try:
+            return self.another() if self.another else clone(self.model, safe=False)
+        except (TypeError, AttributeError, RuntimeError) as error:
+            raise InputError(
+                f"Each fit needs a copy of {_name(self.model)}, and that failed: {_in_a_line(error)}. "
+                "Keep only settings in __init__, under their own names, and make the rest in fit."
+            ) from error
+
     def _fit(self, data: TrainingSet) -> Trained:
-        model = clone(self.model, safe=False)
+        model = self._untrained()
         extras = {"mirrored": data.mirrored, "conditions": data.conditions, "image_shape": data.image_shape}
         named = inspect.signature(model.fit).parameters
         report("Training")
-        call(model.fit, data.X, data.people, **{name: extras[name] for name in extras if name in named})
+        given = {name: extra for name, extra in extras.items() if name in named}
+        call(f"{_name(model)}.fit", model.fit, data.X, data.people, **given)
         return Trained(PluginScorer(model, data.X.shape[1]), Diagnostics())
 
 
@@ -118,11 +137,12 @@ class PluginScorer(Scorer):
         return X
 
     def compare_pairs(self, a: Array, b: Array) -> Array:
-        return _scores(self.model.score_pairs, a, b, (len(a),))
+        return _scores(f"{_name(self.model)}.score_pairs", self.model.score_pairs, a, b, (len(a),))
 
     def compare_matrix(self, a: Array, b: Array) -> Array:
         if isinstance(self.model, _ScoresMatrices):
-            return _scores(self.model.score_matrix, a, b, (len(a), len(b)))
+            title = f"{_name(self.model)}.score_matrix"
+            return _scores(title, self.model.score_matrix, a, b, (len(a), len(b)))
         scores, size = np.empty(len(a) * len(b)), max(1, BLOCK // a.shape[1])
         for start in range(0, len(scores), size):
             report(STAGE)
@@ -131,33 +151,36 @@ class PluginScorer(Scorer):
         return scores.reshape(len(a), len(b))
 
 
-def call(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def call(title: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Run someone else's code on copies of the data. Its error becomes one line that says where it arose."""
     try:
         return function(*deepcopy(args), **deepcopy(kwargs))
     except (InputError, CancelledError, MemoryError):
         raise
     except Exception as error:
-        raise failure(function.__qualname__, error) from error
+        raise failure(title, error) from error
 
 
 def failure(culprit: str, error: Exception) -> InputError:
     frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = next((frame for frame in frames if "importlib" not in frame.filename), None)
+    own = next((frame for frame in frames if not _IMPORTING.search(frame.filename)), None)
     place = f" at {Path(own.filename).name}, line {own.lineno}" if own else ""
-    cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
-    return InputError(f"{culprit} failed{place}: {cause}. Mend it, or leave that method out.")
+    return InputError(f"{culprit} failed{place}: {_in_a_line(error)}. Mend it, or leave that method out.")
 
 
-def _scores(compare: Callable[..., Any], a: Array, b: Array, shape: tuple[int, ...]) -> Array:
+def _in_a_line(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(".")
+
+
+def _scores(title: str, compare: Callable[..., Any], a: Array, b: Array, shape: tuple[int, ...]) -> Array:
     if 0 in shape:
         return np.empty(shape)
-    scores = np.asarray(call(compare, a, b))
+    scores = call(f"Reading the scores of {title}", np.asarray, call(title, compare, a, b))
     if scores.shape != shape or scores.dtype.kind not in "biuf":
         found = f"{scores.dtype} of shape {scores.shape}"
-        raise InputError(f"{compare.__qualname__} returned {found}. Return numbers of shape {shape}.")
+        raise InputError(f"{title} returned {found}. Return numbers of shape {shape}.")
     if not np.isfinite(scores).all():
-        raise InputError(f"{compare.__qualname__} returned NaN or infinity. Make every score finite.")
+        raise InputError(f"{title} returned NaN or infinity. Make every score finite.")
     return scores.astype(float)
 
 

@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
@@ -62,7 +62,8 @@ class Method:
         if strict:
             check_names(model_class.__name__, settings, known)
         given = {name: value for name, value in settings.items() if name in known and value is not None}
-        model = as_model(call(model_class, **self.fixed | given))
+        make = partial(call, model_class.__name__, model_class, **self.fixed | given)
+        model = as_model(make(), make)
         check_settings(model)
         return model
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
+from faceprior.base.errors import InputError
 from faceprior.base.workers import one_blas_thread
 from faceprior.models.base import PairModel, Trained
 from faceprior.models.cache import cached
@@ -107,7 +108,7 @@ class TunedModel(SearchedModel):
 
     def learn(self, faces: Prepared) -> Scorer:
         """A scorer of faces that have been through the front end, as these have. No setting is None."""
-        raise NotImplementedError
+        raise InputError(f"{type(self).__name__} has no learn(faces). Write one, which returns a scorer.")
 
     def learn_for_trial(self, faces: Prepared) -> Scorer:
         """`learn` during the search, where it may be rougher."""
