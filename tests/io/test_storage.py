@@ -6,7 +6,7 @@ from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from faceprior.base.errors import InputError
@@ -20,7 +20,6 @@ from faceprior.study.settings import Settings
 from faceprior.study.study import Study
 from faceprior.verification.verifier import load_model
 
-QUICK = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 ON_FEATURES = (
     *("prior", "prior-paper", "jb", "bjb-pow", "cosine", "mixplda", "ladf"),  # one for each kind of record
 )
@@ -106,6 +105,13 @@ def test_a_null_or_deeply_nested_document_gets_one_line(model_file, version, con
             load_model(rewritten(model_file, text))
 
 
+def test_millions_of_tiny_values_are_refused_before_they_are_parsed(model_file, monkeypatch):
+    swollen = rewritten(model_file, "[" + "{}," * 1_500_000 + "{}]")
+    monkeypatch.setattr(json, "loads", lambda text: pytest.fail("It was parsed."))
+    with pytest.raises(InputError, match="damaged"):
+        load_model(swollen)
+
+
 @pytest.mark.parametrize("member", [DOCUMENT, "0.npy"])
 def test_a_swollen_file_is_refused_before_it_is_unpacked(tmp_path, member):
     with zipfile.ZipFile(tmp_path / "swollen", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -162,7 +168,6 @@ def test_a_project_folder_can_be_moved_or_copied(embeddings, tmp_path):
     assert (alone.source, alone.root) == (source, str(tmp_path / "project/data"))
 
 
-@QUICK
 @given(place=st.floats(0, 0.999), cut=st.booleans())
 def test_damage_gives_one_line_or_changes_nothing(study, model_file, place, cut):
     content, path = bytearray(model_file.read_bytes()), model_file.with_name("damaged")

@@ -15,6 +15,7 @@ from faceprior.base.files import replacing
 
 DOCUMENT = "faceprior.json"
 MAX_DOCUMENT_BYTES = 32 * 2**20
+MAX_DOCUMENT_VALUES = 2_000_000  # since each takes tens of bytes of memory, however short its text
 _FREE_BYTES, _MAX_EXPANSION = 128 * 2**20, 50  # a file may unpack to this much, plus so many times its size
 _MANY, _LONG = 1024, 2000  # rows of a matrix
 
@@ -49,8 +50,8 @@ class ArchiveWriter:
 
     def write(self, document: dict[str, Any]) -> None:
         """The old file stays until the new one is whole."""
-        text = json.dumps(document)
-        if len(text) > MAX_DOCUMENT_BYTES:
+        text = json.dumps(document).encode()
+        if len(text) > MAX_DOCUMENT_BYTES or _has_too_many_values(text):
             raise InputError(f"There is too much to keep in {self._path}. Remove some runs, and save again.")
         packs_text = sum(a.nbytes for a in self._arrays.values() if a.dtype.kind == "U") < _FREE_BYTES // 2
         with replacing(self._path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -87,7 +88,10 @@ class ArchiveReader:
 
     def document(self) -> Any:
         with self._archive.open(DOCUMENT) as member:
-            return json.loads(member.read(MAX_DOCUMENT_BYTES))
+            text = member.read(MAX_DOCUMENT_BYTES)
+        if _has_too_many_values(text):
+            raise ValueError("No real file has so many values.")
+        return json.loads(text)
 
     def array(self, reference: Any) -> Array:
         """The array that `ArchiveWriter.reference` stood for."""
@@ -109,6 +113,10 @@ class ArchiveReader:
                 member.seek(0)
                 self._arrays[name] = np.lib.format.read_array(member, allow_pickle=False)
         return self._arrays[name]
+
+
+def _has_too_many_values(text: bytes) -> bool:
+    return sum(map(text.count, b",[{")) > MAX_DOCUMENT_VALUES
 
 
 def _rounding_for(array: Array) -> type[np.signedinteger] | None:
