@@ -12,7 +12,7 @@ from faceprior.base.errors import InputError
 from faceprior.io.storage import MODEL_SUFFIX, STUDY_SUFFIX
 from faceprior.study.commands import requote, run_command
 from faceprior_gui.dialogs import Question, ask_where_to_save, chosen_shell
-from faceprior_gui.jobs import Job
+from faceprior_gui.jobs import Failure, Job, hub
 from faceprior_gui.shell import recent
 from faceprior_gui.state import State
 
@@ -55,7 +55,13 @@ class Saver(QObject):
 
     def save_model(self) -> None:
         verifier = self._state.verifier
-        if verifier and (path := self._ask("Save model", verifier.method, {MODEL_SUFFIX: "FacePrior model"})):
+        assert verifier is not None
+        try:
+            verifier.check_storable()
+        except InputError as error:
+            hub.failed.emit(Failure.of(error))
+            return
+        if path := self._ask("Save model", verifier.method, {MODEL_SUFFIX: "FacePrior model"}):
             self._write(path, partial(verifier.save, path))
 
     def export_report(self) -> None:

@@ -15,7 +15,7 @@ METHODS = """
 from faceprior.models.baselines.cosine import Cosine
 
 class Distance:
-    def fit(self, X, identities): return self
+    def fit(self, X, identities): print("Epoch 1, which must not spoil the JSON")
     def score_pairs(self, A, B): return -((A - B) ** 2).sum(axis=1)
 
 class Derived(Cosine):
@@ -85,3 +85,15 @@ def test_a_pattern_says_who_is_who(faceprior, few_people, tmp_path):
     options = ["--pattern", "{n}_{identity}_{age}", "--features", "pixels", "--aligner", "none"]
     assert faceprior("train", folder, *options, "--method", "cosine", "-o", tmp_path / "m").status == 0
     assert list(library.load_model(tmp_path / "m").people) == sorted(p.name for p in few_people.iterdir())
+
+
+def test_unnamed_features_of_a_test_set_are_not_taken_in_silence(faceprior, embeddings, tmp_path):
+    arrays = dict(np.load(embeddings))
+
+    def tested_on(vectors):
+        np.savez(tmp_path / "other", **arrays | {"features": vectors})
+        options = "--test", tmp_path / "other.npz", "--method", "cosine", "--distinct-people"
+        return faceprior("evaluate", embeddings, *options)
+
+    assert "made just as those in embeddings.npz" in tested_on(arrays["features"][:, ::-1]).out
+    assert "they are other features" in tested_on(arrays["features"] * 10).refusal

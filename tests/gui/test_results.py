@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from faceprior.cli import main as command_line
 from faceprior.verification.verifier import load_model
 from faceprior_gui.plots.dialog import ExportDialog
+from faceprior_gui.shell import saving
 
 QUICK = {"methods": ("cosine", "jb"), "features": "lbp", "aligner": "none", "dim": 20}
 
@@ -44,6 +45,13 @@ def test_a_model_is_saved_and_opened(trained, drop, choose_file, settle, tmp_pat
     drop(trained, tmp_path / "mine.fpmodel")
     settle()
     assert trained.page.model.currentText() == "mine.fpmodel" and trained.page.answer.verdict.method == "jb"
+
+
+def test_a_model_that_no_file_can_hold_is_refused_before_the_dialog(trained, monkeypatch):
+    monkeypatch.setattr(type(trained.state.verifier.scorer), "is_storable", False)
+    monkeypatch.setattr(saving, "ask_where_to_save", lambda *_: pytest.fail("It asked for a file."))
+    trained.menus.actions["Save model…"].trigger()
+    assert "holds no code" in trained.notice.text.text()
 
 
 def test_the_command_is_quoted_for_the_chosen_shell(trained, press):

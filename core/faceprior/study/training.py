@@ -8,6 +8,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.steps import about
 from faceprior.data.dataset import Dataset
+from faceprior.data.unnamed import digest_of, typical_length
 from faceprior.evaluation.splits import check_condition, holdout_folds, training_set
 from faceprior.faces.catalog import feature_names
 from faceprior.faces.pipeline import Pipeline
@@ -18,7 +19,6 @@ from faceprior.models.scorers import Scorer
 from faceprior.models.selection.refitting import stand_ins
 from faceprior.study.settings import Settings
 from faceprior.verification.quality.calibrating import Calibrator
-from faceprior.verification.unnamed import digest_of, typical_length
 from faceprior.verification.verifier import Verifier
 
 if TYPE_CHECKING:

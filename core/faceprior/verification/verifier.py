@@ -9,6 +9,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.data.dataset import Dataset, FeatureSet
+from faceprior.data.unnamed import digest_of, doubt_about
 from faceprior.evaluation.calibration import Calibration
 from faceprior.faces.pipeline import Pipeline
 from faceprior.io import storage
@@ -18,7 +19,6 @@ from faceprior.models.scorers import Scorer
 from faceprior.verification.face_sample import FaceSample, features_of
 from faceprior.verification.quality.model import QualityModel
 from faceprior.verification.ratios import LikelihoodRatios
-from faceprior.verification.unnamed import MAX_SCALE, digest_of, typical_length
 from faceprior.verification.verdict import Verdict
 
 
@@ -97,21 +97,8 @@ class Verifier(LikelihoodRatios):
             return None
         if self.features_digest == digest_of(theirs.vectors):
             return None
-        own, length = self.features_length, typical_length(theirs.vectors)
-        if (
-            own
-            and theirs.vectors.shape[1] == self.scorer.n_features
-            and not 1 / MAX_SCALE < length / own < MAX_SCALE
-        ):
-            raise InputError(
-                f"The vectors in {dataset.name} are about {length:.3g} long, and those that the model "
-                f"learned from {own:.3g}, so they are other features. Train a model on this kind."
-            )
-        learned = self.features or f"those in {self.dataset}"
-        return (
-            f"Nothing shows that the features in {dataset.name} are of the kind that the model learned from. "
-            f"The results hold only if they were made just as {learned}."
-        )
+        length = self.features_length if theirs.vectors.shape[1] == self.scorer.n_features else None
+        return doubt_about(dataset, self.features or f"those in {self.dataset}", length)
 
     def _check_version(self, version: str | None, source: str) -> None:
         if version and self.version and version != self.version:
@@ -157,13 +144,16 @@ class Verifier(LikelihoodRatios):
             photos=photos,
         )
 
-    def save(self, path: str | Path, *, compact: bool = False) -> None:
-        """Write a model file. `compact` rounds the large matrices, to about a third of the size."""
+    def check_storable(self) -> None:
         if not self.scorer.is_storable:
             raise InputError(
                 f"A file holds no code, so it cannot hold a model of {self.method}. Compare that method with "
                 "'faceprior evaluate', or in a study."
             )
+
+    def save(self, path: str | Path, *, compact: bool = False) -> None:
+        """Write a model file. `compact` rounds the large matrices, to about a third of the size."""
+        self.check_storable()
         storage.save(self, "model", path, compact)
 
 

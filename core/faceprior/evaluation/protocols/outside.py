@@ -10,6 +10,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.data.dataset import Dataset, FeatureSet
 from faceprior.data.tables import name_key
+from faceprior.data.unnamed import doubt_about, typical_length
 from faceprior.evaluation.protocols.spec import Plan
 from faceprior.faces.catalog import outside_data
 from faceprior.models.diagnostics import Diagnostics
@@ -46,7 +47,7 @@ class TrainedModel:
 def trained_on(training: Dataset, plan: Plan, distinct_people: bool) -> Plan:
     """The plan with `training` in place of its own training rows, but for the people in both datasets."""
     test = plan.dataset
-    _check_features(training, test)
+    doubts = _doubts_about_features(training, test)
     shared = np.isin(training.identities, training.identities[_has_copy(training, test)])
     if not distinct_people:
         shared |= _is_among(training.identities, test.identities)
@@ -68,7 +69,7 @@ def trained_on(training: Dataset, plan: Plan, distinct_people: bool) -> Plan:
         overlap += " Equal names were taken for different people, as asked."
     note = f"Trained on {len(rows):,} images of {people:,} people of {training.name}. {overlap}"
     plan = plan.changed(lambda split: replace(split, train=rows))
-    return replace(plan, notes=[note, *plan.notes], shared_people=tuple(names))
+    return replace(plan, notes=[note, *doubts, *plan.notes], shared_people=tuple(names))
 
 
 def without_known_people(plan: Plan, trained: Mapping[str, TrainedModel], distinct_people: bool) -> Plan:
@@ -109,15 +110,20 @@ def pipeline_sources(dataset: Dataset, tested: Array) -> tuple[str, ...]:
     return tuple(sentences)
 
 
-def _check_features(training: Dataset, test: Dataset) -> None:
+def _doubts_about_features(training: Dataset, test: Dataset) -> list[str]:
+    """Features that are seen to differ are refused."""
     both = training.described, test.described
     for ours, theirs in (
         [f.name for f in both],
         [f.aligner for f in both],
         [f"{f.vectors.shape[1]:,} features" for f in both],
+        [f.version and f"the version '{f.version}'" for f in both],
     ):
         if ours and theirs and ours != theirs:
             raise InputError(f"{training.name} has {ours}, and {test.name} has {theirs}. Extract both alike.")
+    if all(f.name for f in both):
+        return []
+    return [doubt_about(test, both[0].name or f"those in {training.name}", typical_length(both[0].vectors))]
 
 
 def _is_among(names: Array, others: Iterable[str]) -> Array:
