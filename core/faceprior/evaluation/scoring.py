@@ -13,6 +13,7 @@ from faceprior.data.dataset import Dataset, FeatureSet
 from faceprior.models.scorers import Scorer
 from faceprior.models.selection.people import shuffled_by_person
 
+_EMBEDDED_AT_ONCE = 2_000_000  # features
 STAGE = "Scoring pairs"
 TILE = 1024  # faces along each side of a block of scores
 MAX_MATCHED = 20_000_000
@@ -187,11 +188,7 @@ def embed(
     rows, found = rows[order], dataset.found[rows[order]]
 
     def vectors_of(features: FeatureSet) -> Array:
-        parts = []
-        for part in _runs(0, len(rows), TILE):
-            report(STAGE)
-            parts.append(np.asarray(scorer.embed(features.vectors[rows[part]]), dtype))
-        vectors = np.concatenate(parts)
+        vectors = embeddings_of(scorer, features.vectors, rows, dtype)
         vectors[~found] = vectors[found.argmax()]  # their features mean nothing
         if not np.isfinite(vectors).all():
             raise InputError("The model cannot score these features. Check their scale.")
@@ -199,6 +196,15 @@ def embed(
 
     firsts = vectors_of(dataset.described)
     return Embedded(scorer, rows, people[order], found, firsts, vectors_of(seconds) if seconds else firsts)
+
+
+def embeddings_of(scorer: Scorer, X: Array, rows: Array, dtype: type | None = None) -> Array:
+    """Of some rows of `X`, a few at a time, so that Cancel need not wait."""
+    parts = []
+    for part in _runs(0, len(rows), min(TILE, max(64, _EMBEDDED_AT_ONCE // X.shape[1]))):
+        report(STAGE)
+        parts.append(np.asarray(scorer.embed(X[rows[part]]), dtype))
+    return np.concatenate(parts)
 
 
 def calibration_scores(scorer: Scorer, dataset: Dataset) -> tuple[Array, Array, int]:
