@@ -10,35 +10,49 @@ import numpy as np
 
 from benchmarks.harness import DATA
 from benchmarks.shipped import COLUMNS, PRIORS, Answers, cfp_faces, damaged, table
-from faceprior.data.dataset import Dataset
+from faceprior.faces.damage import Damage, Setting
 from faceprior.faces.pipeline import Pipeline
-from faceprior.verification.quality.samples import Sample
+from faceprior.verification.quality.samples import Sample, Sitting, in_settings
+from faceprior.verification.verifier import Verifier
 from resources.recipes import train_priors as recipe
 
-KINDS = ("blur", "shake", "pixelate", "jpeg", "noise", "dark", "side-light", "sunglasses", "mask", "cartoon")
-Halves = tuple[recipe.Half, recipe.Half]
+KINDS = (
+    *("blur", "defocus", "shake", "pixelate", "jpeg", "noise", "stripes", "dark", "side-light"),
+    *("false-colour", "sunglasses", "mask", "paint", "cartoon", "stretch", "warp"),
+)
 
 
-def by_damage(pipeline: Pipeline, halves: Halves, studios: dict[str, Dataset]) -> Iterator[list[str]]:
-    clean, scorer = cfp_faces(pipeline, "frontal", 5), recipe.train_scorer(halves[0].faces)
-    for kind in KINDS:
-        training, held_out = (half.without(kind) for half in halves)
-        prior = recipe.calibrated(pipeline, scorer, training, held_out, list(studios.values()))
-        poor = damaged(pipeline, kind)
-        yield [f"{kind}, one photo", *Answers.of(prior, clean, poor).cells()]
-        yield [f"{kind}, both", *Answers.of(prior, poor, poor).cells()]
+class LeavingOut:
+    """All that the recipe learns from, described once."""
 
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline, self.lfw = pipeline, recipe.lfw_parts(DATA, recipe.aligned(pipeline))
+        self.scorer = recipe.train_scorer(self.lfw[0].faces)
+        self.studios = {name: recipe.studio(DATA, name, pipeline) for name in recipe.STUDIOS}
+        self.parts = {name: recipe.Part.of_studio(each, pipeline) for name, each in self.studios.items()}
 
-def by_studio(pipeline: Pipeline, halves: Halves, studios: dict[str, Dataset]) -> Iterator[list[str]]:
-    training, held_out = (half.faces for half in halves)
-    scorer = recipe.train_scorer(training)
-    for name, studio in studios.items():
-        others = [each for each in studios.values() if each is not studio]
-        prior = recipe.calibrated(pipeline, scorer, training, held_out, others)
-        faces = Sample.of(studio, np.arange(len(studio)))
-        yield [f"{name}, all pairs", *Answers.of(prior, faces, faces).cells()]
-        for title, alike in hard_parts(name, studio.conditions).items():
-            yield [f"{name}, {title}", *Answers.of(prior, faces[alike], faces[alike]).cells()]
+    def prior_without(self, kind: str | None = None, studio: str | None = None) -> Verifier:
+        training, held_out = (part.without(kind) for part in self.lfw)
+        studios = [part.without(kind) for name, part in self.parts.items() if name != studio]
+        return recipe.calibrated(self.pipeline, self.scorer, training, held_out, studios)
+
+    def by_damage(self) -> Iterator[list[str]]:
+        clean, london = cfp_faces(self.pipeline, "frontal", 5), self.studios["london"]
+        frontal = np.flatnonzero(london.conditions["pose"] == "front")
+        for kind in KINDS:
+            prior, poor = self.prior_without(kind), damaged(self.pipeline, kind)
+            yield [f"{kind}, one photo", *Answers.of(prior, clean, poor).cells()]
+            yield [f"{kind}, both", *Answers.of(prior, poor, poor).cells()]
+            alike = in_settings(london, self.pipeline, [Sitting(Setting((Damage(kind),)), frontal)])
+            prior = self.prior_without(kind, "london")
+            yield [f"{kind}, both in London", *Answers.of(prior, alike, alike).cells()]
+
+    def by_studio(self) -> Iterator[list[str]]:
+        for name, studio in self.studios.items():
+            prior, faces = self.prior_without(studio=name), Sample.of(studio, np.arange(len(studio)))
+            yield [f"{name}, all pairs", *Answers.of(prior, faces, faces).cells()]
+            for title, alike in hard_parts(name, studio.conditions).items():
+                yield [f"{name}, {title}", *Answers.of(prior, faces[alike], faces[alike]).cells()]
 
 
 def hard_parts(name: str, conditions: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -59,12 +73,10 @@ def hard_parts(name: str, conditions: dict[str, np.ndarray]) -> dict[str, np.nda
 
 def main(names: Iterable[str]) -> None:
     for name in names:
-        pipeline = Pipeline(*name.split("-"))
-        halves = recipe.halves(DATA, recipe.aligned(pipeline))
-        studios = {studio: recipe.studio(DATA, studio, pipeline) for studio in recipe.STUDIOS}
-        table(f"`{name}`: studios", ["Left out", *COLUMNS], by_studio(pipeline, halves, studios))
-        if pipeline.aligner != "none":
-            table(f"`{name}`: damage, on CFP", ["Left out", *COLUMNS], by_damage(pipeline, halves, studios))
+        left_out = LeavingOut(Pipeline(*name.split("-")))
+        table(f"`{name}`: studios", ["Left out", *COLUMNS], left_out.by_studio())
+        if left_out.pipeline.aligner != "none":
+            table(f"`{name}`: damage", ["Left out", *COLUMNS], left_out.by_damage())
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ class Answers:
 
 
 def features(sample: Sample) -> FeatureSet:
-    return FeatureSet(sample.vectors, lengths=sample.lengths)
+    return FeatureSet(sample.vectors, lengths=sample.lengths, blurred=sample.blurred)
 
 
 def table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from sklearn.cluster import KMeans
 
 from faceprior.base.arrays import Array
 from faceprior.data.dataset import Dataset
@@ -27,30 +28,41 @@ from faceprior_resources import PRIORS, SAMPLE
 
 SHIPPED = ("sface-yunet", "sface-none", "compact-builtin", "compact-none")
 STUDIOS = ("orl", "london", "yale_b", "pointing04", "cmu_faces")
-SITTINGS = (480, 6, 2)  # for each half of LFW: settings, people in each, and photos of each person
+SITTINGS = (1200, 800, 120)  # random settings for LFW's two parts, and for each studio
+SITTING = (6, 2)  # people in each, and photos of each person
+PROTOTYPES = 1024  # of damaged faces, and of good ones
 MOST_PHOTOS = 5  # of one person in LFW
 STUDIO_FACES = 640
 CAUTION = {  # enough for the worst studio that is left out: weaker features are misled further
     "sface": Caution(),
-    "compact": Caution(trust=0.6, margin=12),
+    "compact": Caution(trust=0.6, margin=8, wariness=1),
 }
 UNALIGNED_TRUST = 0.5  # another tool's way of cropping is a setting stronger than any that is learned
 
 
 @dataclass(frozen=True)
-class Half:
-    """Some of LFW's people, as they are and in random settings."""
+class Part:
+    """Some people, as they are and in random settings, which are numbered as `sittings` are."""
 
     faces: Sample
     sittings: list[Sitting]
 
     @classmethod
-    def of(cls, lfw: Dataset, pipeline: Pipeline, seed: int) -> Self:
-        lfw = described_by(lfw, pipeline)
-        sittings = random_sittings(lfw.identities, found(lfw), SITTINGS, np.random.default_rng(seed))
-        return cls(
-            Sample.joined([Sample.of(lfw, found(lfw)), in_settings(lfw, pipeline, sittings)]), sittings
-        )
+    def of(cls, dataset: Dataset, pipeline: Pipeline, count: int, seed: int = 0) -> Self:
+        dataset, rng = described_by(dataset, pipeline), np.random.default_rng(seed)
+        sittings = random_sittings(dataset.identities, found(dataset), (count, *SITTING), rng)
+        damaged = in_settings(dataset, pipeline, sittings)
+        return cls(Sample.joined([Sample.of(dataset, found(dataset)), damaged]), sittings)
+
+    @classmethod
+    def of_studio(cls, studio: Dataset, pipeline: Pipeline) -> Self:
+        """Its photos as they are have settings too: each combination of its conditions is one."""
+        part = cls.of(studio, pipeline, SITTINGS[2])
+        columns = [each for name, each in studio.conditions.items() if name not in ("series", "expression")]
+        labels = np.column_stack([np.full(len(studio), ""), *columns])
+        real = len(part.sittings) + np.unique(labels, axis=0, return_inverse=True)[1]
+        settings = np.where(part.faces.settings == AS_IT_IS, real[part.faces.rows], part.faces.settings)
+        return replace(part, faces=replace(part.faces, settings=settings))
 
     def without(self, kind: str | None) -> Sample:
         kinds = [{damage.kind for damage in sitting.setting.chain} for sitting in self.sittings]
@@ -62,7 +74,7 @@ def found(dataset: Dataset) -> Array:
     return np.flatnonzero(dataset.found)
 
 
-def halves(data: Path, pipeline: Pipeline) -> tuple[Half, Half]:
+def lfw_parts(data: Path, pipeline: Pipeline) -> tuple[Part, Part]:
     """Of those with two photos, View 1's test people calibrate, since `compact` has not seen them."""
     lfw = load_dataset(data / "lfw")
     _, first, people, sizes = np.unique(lfw.identities, True, True, True)
@@ -70,7 +82,7 @@ def halves(data: Path, pipeline: Pipeline) -> tuple[Half, Half]:
     usable &= ~np.isin(lfw.identities, load_dataset(data / "cfp").identities)
     held_out = np.isin(lfw.identities, (data / "lfw/peopleDevTest.txt").read_text().split()[1::2])
     training, calibration = lfw.subset(usable & ~held_out), lfw.subset(usable & held_out)
-    return Half.of(training, pipeline, seed=0), Half.of(calibration, pipeline, seed=1)
+    return Part.of(training, pipeline, SITTINGS[0]), Part.of(calibration, pipeline, SITTINGS[1], seed=1)
 
 
 def studio(data: Path, name: str, pipeline: Pipeline) -> Dataset:
@@ -85,12 +97,12 @@ def studio(data: Path, name: str, pipeline: Pipeline) -> Dataset:
     return dataset.subset(found(dataset))
 
 
-def as_settings(studio: Dataset) -> Sample:
-    """Each combination of its conditions is a setting."""
-    columns = [column for name, column in studio.conditions.items() if name not in ("series", "expression")]
-    labels = np.column_stack([np.full(len(studio), ""), *columns])
-    settings = np.unique(labels, axis=0, return_inverse=True)[1]
-    return replace(Sample.of(studio, np.arange(len(studio))), settings=settings)
+def prototypes(training: Sample) -> Array:
+    """(2, k, D): the directions of clusters of damaged faces, and of good ones."""
+    is_good = training.settings == AS_IT_IS
+    means = KMeans(PROTOTYPES, init="random", n_init=1, max_iter=15, random_state=0)
+    centres = np.array([means.fit(training.vectors[rows]).cluster_centers_ for rows in (~is_good, is_good)])
+    return centres / np.linalg.norm(centres, axis=2, keepdims=True)
 
 
 def train_scorer(training: Sample) -> Scorer:
@@ -100,13 +112,14 @@ def train_scorer(training: Sample) -> Scorer:
 
 
 def calibrated(
-    pipeline: Pipeline, scorer: Scorer, training: Sample, held_out: Sample, studios: list[Dataset]
+    pipeline: Pipeline, scorer: Scorer, training: Sample, held_out: Sample, studios: list[Sample]
 ) -> Verifier:
-    parts = [HeldOut(scorer, held_out), *(HeldOut(scorer, as_settings(each), True) for each in studios)]
+    parts = [HeldOut(scorer, held_out), *(HeldOut(scorer, each, True) for each in studios)]
     caution = CAUTION[pipeline.features]
     if pipeline.aligner == "none":
         caution = replace(caution, trust=caution.trust * UNALIGNED_TRUST)
-    quality, calibration = fit_quality(*setting_directions(training), parts, caution=caution)
+    typical = prototypes(training) if pipeline.features == "sface" else None  # they gain `compact` nothing
+    quality, calibration = fit_quality(*setting_directions(training), parts, 0, caution, typical)
     names = pipeline.features, pipeline.aligner, pipeline.version
     people = np.unique(training.people)
     return Verifier(
@@ -124,8 +137,9 @@ if __name__ == "__main__":
     for prior in sys.argv[2:] or SHIPPED:
         own = Pipeline(*prior.split("-"))
         if aligned(own) not in made:
-            first, second = (half.faces for half in halves(folder, aligned(own)))
+            first, second = (part.faces for part in lfw_parts(folder, aligned(own)))
             made[aligned(own)] = train_scorer(first), first, second
-        verifier = calibrated(own, *made[aligned(own)], [studio(folder, name, own) for name in STUDIOS])
+        studios = [Part.of_studio(studio(folder, name, own), own).faces for name in STUDIOS]
+        verifier = calibrated(own, *made[aligned(own)], studios)
         verifier.save(PRIORS / f"{prior}{MODEL_SUFFIX}", compact=True)
         print(prior, len(verifier.people), "people;", verifier.reference, flush=True)

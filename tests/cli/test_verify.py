@@ -113,5 +113,5 @@ def test_a_feature_file_weighs_a_poor_face_as_its_photo_does(faceprior, tmp_path
     assert "built-in" in faceprior("extract", tmp_path / "faces", "-o", file).err
     assert faceprior("score", file, "--pairs", pairs, "-o", out).status == 0
     verdict = package.verify(person / "1.png", person / "2.png")
-    assert verdict.photos[1].worth < verdict.photos[0].worth
+    assert [photo.weak for photo in verdict.photos] == [False, True]
     assert float(read_rows(out)[0]["log10_lr"]) == pytest.approx(verdict.log10_lr, abs=1e-4)

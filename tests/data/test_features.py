@@ -32,6 +32,7 @@ def extracted(found, condition="pose"):
     described = FeatureSet(
         features, -features, "lbp", "yunet", lengths=features[:, 0], version="lbp 1, yunet 1"
     )
+    described = replace(described, blurred=found & (rows <= found.argmax() + 1))
     return Dataset(
         "/a.zip", "/root", paths, identities, conditions, skipped, described, found, faces=rows + 2
     )

@@ -133,6 +133,7 @@ def test_a_change_reuses_the_places_of_known_faces(files, cache, monkeypatch):
     extract(files, pipeline)
     monkeypatch.delattr(Pipeline, "find")
     np.testing.assert_equal(vars(extract(files, pipeline, change=RandomDamage("blur"))), vars(found_anew))
+    assert found_anew.blurred.all() and not extract(files, pipeline).blurred.any()
 
 
 def test_a_file_that_vanishes_midway(files):

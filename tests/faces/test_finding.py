@@ -100,6 +100,8 @@ def test_tiny_and_blurred_faces_are_doubted(aligner, portrait):
     assert main_face(aligner, portrait).doubts == ()
     assert main_face(aligner, portrait.reduce(5)).doubts == ("tiny",)
     assert main_face(aligner, cv2.GaussianBlur(np.array(portrait), (0, 0), 5)).doubts == ("blurred",)
+    for shake in ((25, 1), (1, 25)):
+        assert main_face(aligner, cv2.blur(np.array(portrait), shake)).doubts == ("blurred",)
 
 
 def test_a_profile_is_doubted(neural, shared):

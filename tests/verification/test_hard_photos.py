@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -11,6 +12,7 @@ import faceprior
 from faceprior.data.dataset import FeatureSet
 from faceprior.data.loading import load_dataset
 from faceprior.faces.describing import pipeline_at_hand, with_features
+from faceprior.faces.photo import read_photo
 from faceprior.study.settings import Settings
 from faceprior.study.training import train
 from faceprior.verification.evidence import GRID, evidence_maps
@@ -60,6 +62,26 @@ def test_a_face_that_holds_no_evidence_is_inconclusive_and_is_named(either, pair
     verdict = faceprior.verify(*pair, aligner="none")
     assert verdict.verdict == "inconclusive" and verdict.photos[0].weak
     assert any("photo A" in note and "evidence" in note for note in verdict.notes)
+
+
+@pytest.mark.parametrize("kernel", [(17, 1), (1, 17)], ids=["sideways", "upward"])
+def test_strangers_shaken_alike_in_one_studio_are_not_one_person(neural, shared, kernel):
+    pipeline, files = pipeline_at_hand(), sorted((shared / "data/london").glob("*/*neutral_front.jpg"))[:30]
+    photos = (read_photo(file).pixels for file in files)
+    shaken = [FaceSample.read(cv2.blur(photo, kernel), pipeline) for photo in photos]
+    prior = shipped_prior(pipeline)
+    faces = prior.prepare(features_of(shaken))
+    assert np.mean(prior.log10_lr_matrix(faces, faces)[np.triu_indices(30, 1)] >= 1) <= 0.05
+    assert np.mean(prior.worth(faces)[1]) > 0.7
+
+
+def test_identify_says_that_the_gallerys_photo_is_weak(tmp_path):
+    for name, path, side in (("anna", ANNA[0], 6), ("other", OTHER, 1)):
+        (tmp_path / name).mkdir()
+        in_blocks(Image.open(path), side).save(tmp_path / name / "1.png")
+    anna, other = faceprior.identify(tmp_path, [ANNA[1], OTHER])
+    assert "The gallery has only weak photos of anna. Add a clearer one." in anna.notes
+    assert not any("gallery has only" in note for note in other.notes)
 
 
 @pytest.fixture(scope="module")

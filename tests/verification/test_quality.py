@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
 
 from faceprior.data.dataset import FeatureSet
@@ -11,7 +12,7 @@ from faceprior.evaluation.calibration import Calibration
 from faceprior.evaluation.metrics.rates import cllr
 from faceprior.models.scorers import CosineScorer
 from faceprior.verification.quality.fitting import HeldOut, fit_quality, setting_directions
-from faceprior.verification.quality.model import PreparedFaces
+from faceprior.verification.quality.model import PreparedFaces, settings_and_cues
 from faceprior.verification.quality.samples import AS_IT_IS, Sample
 from faceprior.verification.verifier import Verifier, load_model
 
@@ -37,7 +38,9 @@ def sample(seed, people=150, settings=150):
     for setting in range(AS_IT_IS, settings):
         who = np.repeat(rng.permutation(people)[: people if setting == AS_IT_IS else 5], 2)
         made = faces(identities[who], GOOD if setting == AS_IT_IS else rng.uniform(0, GOOD), rng)
-        parts.append(Sample(made.vectors, made.lengths, who, who, np.full(len(who), setting)))
+        parts.append(
+            Sample(made.vectors, made.lengths, np.zeros(len(who), bool), who, who, np.full(len(who), setting))
+        )
     joined = Sample.joined(parts)
     return replace(joined, rows=np.arange(len(joined)))
 
@@ -95,6 +98,23 @@ def test_a_face_without_evidence_decides_nothing_even_against_itself(verifier):
     assert weak.all() and not strong.any() and np.median(worth) < 0.3 and full.min() > 1
 
 
+def test_it_takes_more_to_call_two_blurred_faces_one_person(verifier):
+    a, b = in_one_setting(GOOD)[1:]
+    blurred_a, blurred_b = (replace(each, blurred=np.ones(150, bool)) for each in (a, b))
+    sharp, (one, two) = ratios(verifier, a, b), ratios(verifier, blurred_a, blurred_b)
+    assert one.min() >= 0 and (one <= sharp[0]).all() and one.mean() < sharp[0].mean() - 1
+    assert np.mean(two <= -1) > 0.9
+    assert np.mean(np.isclose(ratios(verifier, a, blurred_b)[0], sharp[0])) > 0.95
+
+
+def test_the_cues_of_prototypes_are_their_log_densities():
+    rng = np.random.default_rng(0)
+    prototypes, X = unit(rng.normal(size=(2, 30, D))).astype(np.float32), unit(rng.normal(size=(5, D)))
+    cues = settings_and_cues(np.zeros(D), SETTING_AXES.T, prototypes, X, np.ones(5))[1]
+    damaged, good = (logsumexp(X @ each.T / 0.04, axis=1) for each in prototypes)
+    np.testing.assert_allclose(cues[:, 3:], np.c_[damaged, damaged - good], atol=1e-4)
+
+
 def test_pairs_matrices_and_files_agree(verifier, tmp_path):
     good, poor, _ = in_one_setting(0.5)
     verifier.save(tmp_path / "model")
@@ -117,7 +137,7 @@ def test_set_weights_give_the_ratio_of_the_gaussian_model(verifier):
     K = np.array([[1, 0.5, 0.2], [0.5, 1, 0.1], [0.2, 0.1, 1]])
     model = replace(verifier.quality, origin=0, unit=1, good_traits=np.array([1.0, 0, 0, 1]))
     traits = np.column_stack([rho[:3], np.zeros((3, 3))])
-    weights = model.set_weights(K, PreparedFaces(K, np.zeros(3), K, traits))
+    weights = model.set_weights(K, PreparedFaces(K, np.zeros(3), np.zeros(3, bool), K, traits))
 
     def exact(x, own, rhos):
         apart = np.block([[own, np.zeros((len(own), 1))], [np.zeros((1, len(own))), 1]])

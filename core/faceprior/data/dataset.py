@@ -34,6 +34,7 @@ class FeatureSet:
     version: str | None = None  # the `Pipeline.version` that made them, where that is known
     image_shape: tuple[int, ...] | None = None  # (h, w) or (h, w, 3), where the vectors are a file's pixels
     bounds: Array | None = None  # (n,) text: where the aligner found each face
+    blurred: Array | None = None  # (n,) bool: whether blur is among its doubts
 
     def subset(self, rows: Array) -> Self:
         return replace(self, **_arrays_at(self, rows))
@@ -122,6 +123,11 @@ class Dataset:
     def doubts(self) -> Array:
         doubts = self.described.doubts
         return np.zeros(len(self), int) if doubts is None else doubts
+
+    @property
+    def blurred(self) -> Array:
+        blurred = self.described.blurred
+        return np.zeros(len(self), bool) if blurred is None else blurred
 
     def key(self, row: int) -> str:
         """One of `keys`."""

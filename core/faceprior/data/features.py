@@ -42,6 +42,7 @@ def save_features(dataset: Dataset, path: str | Path) -> None:
         "conditions": conditions,
         "skipped": [[item.path, item.reason] for item in dataset.skipped],
         "doubts": dict(zip(dataset.keys[doubted].tolist(), dataset.doubts[doubted].tolist(), strict=True)),
+        "blurred": dataset.keys[dataset.blurred].tolist(),
         "faceless_rows": np.flatnonzero(lost).tolist(),
         "faceless": {name: column[lost].tolist() for name, column in labels.items()},
     }
@@ -114,6 +115,7 @@ def with_notes(rows: Dataset, array: Array) -> Dataset:
             aligner=notes["aligner"],
             version=notes["version"],
             doubts=np.array([doubts.get(key, 0) for key in whole.keys.tolist()], int) if doubts else None,
+            blurred=np.isin(whole.keys, notes["blurred"]) if notes.get("blurred") else None,
             image_shape=tuple(shape) if shape and np.prod(shape) == features.vectors.shape[1] else None,
         )
         return replace(whole, features=features)

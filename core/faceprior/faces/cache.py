@@ -8,6 +8,7 @@ import hashlib
 import json
 import shutil
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
@@ -18,7 +19,7 @@ from faceprior.base.arrays import Array
 from faceprior.base.files import cache_folder
 from faceprior.faces.face import Face
 
-_FORMAT = 3  # raise it with any change to an entry, or to how photos are decoded
+_FORMAT = 4  # raise it with any change to an entry, or to how photos are decoded
 _SPARE_BYTES = 10**9  # the cache never takes the last of the disk
 
 
@@ -28,7 +29,7 @@ class Entry:
 
     vectors: Array = field(default_factory=lambda: np.empty((2, 0), np.float32))  # of it and its mirror image
     length: float = 0
-    doubts: int = 0
+    doubts: Sequence[str] = ()
     place: tuple[float, ...] = ()  # its box and its landmarks, 14 numbers
     faces_in_photo: int = 0
     reason: str = ""
@@ -37,13 +38,12 @@ class Entry:
     @classmethod
     def of(cls, face: Face, faces_in_photo: int) -> Self:
         place = (*face.box, *face.landmarks.ravel().tolist())
-        return cls(doubts=len(face.doubts), place=place, faces_in_photo=faces_in_photo, bounds=face.bounds)
+        return cls(doubts=face.doubts, place=place, faces_in_photo=faces_in_photo, bounds=face.bounds)
 
     @property
     def face(self) -> Face:
-        """Without its doubts, of which only the number is kept."""
         x, y, width, height, *landmarks = self.place
-        return Face((x, y, width, height), np.reshape(landmarks, (5, 2)), bounds=self.bounds)
+        return Face((x, y, width, height), np.reshape(landmarks, (5, 2)), tuple(self.doubts), self.bounds)
 
 
 class Cache:

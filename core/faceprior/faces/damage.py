@@ -153,6 +153,71 @@ def _misaligned(pixels: Array, place: Array, strength: float, rng: Generator) ->
     return cv2.warpAffine(pixels, transform, pixels.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
+def _stretch(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    """The wrong aspect ratio."""
+    factor = 1.4 ** (strength * rng.choice([-1, 1]))
+    middle = MEAN_SHAPE.mean(axis=0)[:, None, None]
+    points = _face_coordinates(pixels, place) - middle
+    return _resampled(pixels, place, points * np.reshape([factor, 1 / factor], (2, 1, 1)) + middle)
+
+
+def _warp(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    """Parts of the face swell, shrink or twist, as through a wide lens or a filter."""
+    points = _face_coordinates(pixels, place)
+    z = points[0] + 1j * points[1]
+    for _ in range(rng.integers(1, 4)):
+        is_even = rng.random() < 0.6  # about the midline
+        centre = complex(0 if is_even else rng.uniform(-0.7, 0.7), rng.uniform(-0.3, 1.3))
+        change = complex(rng.choice([-1, 1]) * rng.uniform(0.4, 0.8), 0 if is_even else rng.normal(0, 1))
+        nearness = np.exp(-((abs(z - centre) / rng.uniform(0.5, 1.3)) ** 2))
+        z = centre + (z - centre) * np.exp(strength * change * nearness)
+    return _resampled(pixels, place, np.array([z.real, z.imag]))
+
+
+def _paint(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    """Rings and blobs on the features of both sides, as frames, make-up, a beard or a sticker leave."""
+    painted, turn = pixels.copy(), np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    for landmark in MEAN_SHAPE[rng.choice([0, 0, 2, 3], rng.integers(1, 4))]:
+        centre, radii = (
+            landmark + rng.normal(0, [0.05, 0.12]),
+            rng.uniform(0.08, 0.5) * rng.uniform(0.5, 1.2, 2),
+        )
+        oval = centre + radii * np.column_stack([np.cos(turn), np.sin(turn)])
+        colour = (rng.uniform(0, 255, 3) * rng.choice([0.15, 1])).tolist()
+        width, is_ring = max(1, round(rng.uniform(0.04, 0.14) * scale_of(place))), rng.random() < 0.5
+        for side in (oval, oval * [-1, 1]):
+            outline = [np.rint(move(side, place) * 16).astype(np.int32)]
+            cv2.polylines(painted, outline, True, colour, width, cv2.LINE_AA, shift=4)
+            if not is_ring:
+                cv2.fillPoly(painted, outline, colour, cv2.LINE_AA, shift=4)
+    share = min(1, 2 * strength)
+    return cv2.addWeighted(pixels, 1 - share, painted, share, 0)
+
+
+def _stripes(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    """As in a photo of a screen or a print, or through a blind."""
+    x, y = _face_coordinates(pixels, place)
+    angle, period = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)]), 0.08 * 8 ** rng.random()
+    phase = 2 * np.pi / period * (np.cos(angle) * x + np.sin(angle) * y)
+    waves = np.sin(phase[..., None] + rng.integers(2) * rng.uniform(0, 2 * np.pi, 3) + _grain(pixels).flat[0])
+    return pixels + 80 * strength * waves
+
+
+def _false_colour(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    """A wild tone curve, as in a negative or a solarised print."""
+    levels = np.arange(256)
+    knots = rng.uniform(0, 255, rng.integers(3, 6)) if rng.random() < 0.6 else np.array([255, 0])
+    curve = np.interp(levels, np.linspace(0, 255, len(knots)), knots)
+    return (levels + min(1, 1.7 * strength) * (curve - levels))[pixels]
+
+
+def _defocus(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
+    radius = 0.3 * strength * scale_of(place)
+    steps = np.arange(-int(radius) - 1, int(radius) + 2)
+    disc = (radius + 0.5 - np.hypot(steps, steps[:, None])).clip(0, 1)
+    return cv2.filter2D(pixels, -1, disc / disc.sum())
+
+
 def _blur(pixels: Array, place: Array, strength: float, rng: Generator) -> Array:
     return _smoothed(pixels, place, 0.2 * strength**1.5)
 
@@ -187,6 +252,7 @@ def _jpeg(pixels: Array, place: Array, strength: float, rng: Generator) -> Array
 
 
 KINDS: dict[str, Callable[[Array, Array, float, Generator], Array]] = {
+    "paint": _paint,
     "sunglasses": _sunglasses,
     "scarf": _scarf,
     "mask": _mask,
@@ -198,6 +264,11 @@ KINDS: dict[str, Callable[[Array, Array, float, Generator], Array]] = {
     "bright": _bright,
     "dark": _dark,
     "cartoon": _cartoon,
+    "false-colour": _false_colour,
+    "warp": _warp,
+    "stretch": _stretch,
+    "stripes": _stripes,
+    "defocus": _defocus,
     "blur": _blur,
     "shake": _shake,
     "tiny": _tiny,
@@ -219,6 +290,12 @@ def _face_coordinates(pixels: Array, place: Array) -> Array:
     rows, columns = np.indices(pixels.shape[:2])
     points = move(np.dstack([columns, rows]), cv2.invertAffineTransform(place))
     return points.astype(np.float32).transpose(2, 0, 1)
+
+
+def _resampled(pixels: Array, place: Array, points: Array) -> Array:
+    """Each pixel is taken from its place in `points` (2, h, w), in MEAN_SHAPE's units."""
+    sources = move(points.transpose(1, 2, 0), place).astype(np.float32)
+    return cv2.remap(pixels, *cv2.split(sources), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _smoothed(pixels: Array, place: Array, width: float) -> Array:

@@ -85,6 +85,7 @@ def _holding(dataset: Dataset, faces: Extraction, pipeline: Pipeline) -> Dataset
         version=pipeline.version,
         image_shape=pipeline.image_shape,
         bounds=faces.bounds,
+        blurred=faces.blurred,
     )
     return replace(_without(dataset, faces.reasons), features=described)
 

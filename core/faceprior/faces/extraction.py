@@ -19,7 +19,7 @@ from faceprior.base.workers import parallel_map
 from faceprior.data.limits import check_feature_size
 from faceprior.data.which_face import WhichFace
 from faceprior.faces.cache import Cache, Entry, digest_of
-from faceprior.faces.face import Face
+from faceprior.faces.face import BLURRED, Face
 from faceprior.faces.photo import read_content, read_photo
 from faceprior.faces.pipeline import Pipeline
 
@@ -58,6 +58,7 @@ class Extraction:
         self.lengths = np.zeros(n, np.float32)  # of an embedding before it became a unit vector; else 1
         self.found = np.zeros(n, bool)
         self.doubts = np.zeros(n, int)  # how many doubts there are about each face
+        self.blurred = np.zeros(n, bool)
         self.boxes = np.zeros((n, 4))  # in the pixels that `read_photo` gives
         self.landmarks = np.zeros((n, 5, 2))
         self.bounds = np.zeros(n, "U27")  # the box as `WhichFace` has it
@@ -69,7 +70,8 @@ class Extraction:
             self.reasons[row] = entry.reason
         else:
             self.features[row], self.mirrored[row] = entry.vectors
-            self.found[row], self.doubts[row], self.lengths[row] = True, entry.doubts, entry.length
+            self.found[row], self.lengths[row] = True, entry.length
+            self.doubts[row], self.blurred[row] = len(entry.doubts), BLURRED in entry.doubts
             face = entry.face
             self.boxes[row], self.landmarks[row], self.bounds[row] = face.box, face.landmarks, face.bounds
 
@@ -212,6 +214,8 @@ def _describe(pipeline: Pipeline, change: Change | None, job: _Job) -> tuple[str
         crop = pipeline.crop(photo, entry.face)
         if change:
             crop = change(crop, pipeline.frame.template, np.random.default_rng([int(digest, 16), number]))
+            if BLURRED not in entry.doubts and pipeline.is_blurred(crop):
+                entry = replace(entry, doubts=(*entry.doubts, BLURRED))
         vectors, length = pipeline.embed_both_ways(crop)
         return replace(entry, vectors=vectors, length=length)
 

@@ -8,9 +8,11 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.faces.alignment import MEAN_SHAPE, Frame, as_complex, grey, scale_of, similarity
 
+BLURRED = "blurred"
 _INNER_FACE = Frame.centred(64, 64, eye_distance=32, eye_row=16)
 _LEAST_EYE_DISTANCE = 16  # pixels, were the face frontal
-_LEAST_SHARPNESS = 0.26
+_LEAST_SHARPNESS = 1.93
+_DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(8) * np.pi / 8], np.float32)
 _LEAST_BREADTH = 0.5  # about 1 in a frontal face, 0.5 at 60° and 0.2 in profile
 
 
@@ -29,18 +31,25 @@ def doubts_about(pixels: Array, landmarks: Array) -> tuple[str, ...]:
     doubts = []
     if 1 / scale_of(similarity(landmarks, MEAN_SHAPE)) < _LEAST_EYE_DISTANCE:
         doubts.append("tiny")
-    elif _sharpness(_INNER_FACE.cut(pixels, landmarks)) < _LEAST_SHARPNESS:
-        doubts.append("blurred")
+    elif is_blurred(pixels, landmarks):
+        doubts.append(BLURRED)
     if breadth(landmarks) < _LEAST_BREADTH:
         doubts.append("strongly turned")
     return tuple(doubts)
 
 
+def is_blurred(pixels: Array, landmarks: Array) -> bool:
+    return _sharpness(_INNER_FACE.cut(pixels, landmarks)) < _LEAST_SHARPNESS
+
+
 def _sharpness(crop: Array) -> float:
-    """Fine detail against coarse detail, which does not depend on contrast."""
-    levels = grey(crop).astype(np.float32)
-    fine, middle, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (0.7, 1.4, 4))
-    return cv2.meanStdDev(fine - middle)[1].item() / (cv2.meanStdDev(middle - coarse)[1].item() + 1e-6)
+    """Fine slopes against coarse ones, in the worst direction: a shake leaves the others sharp."""
+    levels, energies = grey(crop).astype(np.float32), []
+    for sigma in (0.7, 4):
+        smooth = cv2.GaussianBlur(levels, (0, 0), sigma)
+        slopes = np.array([cv2.Sobel(smooth, -1, *axis)[:60, 6:-6].ravel() for axis in ((1, 0), (0, 1))])
+        energies.append(np.vecdot(_DIRECTIONS @ (slopes @ slopes.T), _DIRECTIONS) + 1)
+    return float(np.min(energies[0] / energies[1])) ** 0.5
 
 
 def breadth(landmarks: Array) -> float:

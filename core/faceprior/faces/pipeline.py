@@ -10,7 +10,7 @@ from faceprior.base.errors import InputError
 from faceprior.data.which_face import bounds_of
 from faceprior.faces.alignment import Frame
 from faceprior.faces.catalog import NetworkFile, aligner_spec, feature_names, feature_spec, specs_of
-from faceprior.faces.face import Face, doubts_about
+from faceprior.faces.face import Face, doubts_about, is_blurred
 from faceprior.faces.features.extractor import FeatureExtractor, unit
 from faceprior.faces.features.own_network import own_network
 from faceprior.faces.finding.search import Detector, search
@@ -89,6 +89,10 @@ class Pipeline:
         return (
             self.frame.cut(photo.pixels, face.landmarks) if self._detector else self.frame.fit(photo.pixels)
         )
+
+    def is_blurred(self, crop: Array) -> bool:
+        """Never without an aligner, since the face may then be of any size."""
+        return self._detector is not None and is_blurred(crop, self.frame.template)
 
     def describe(self, crops: Array | list[Array]) -> Array:
         """The features (n, D) of n crops."""

@@ -1,6 +1,7 @@
 """Which regions of two faces gave the evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from faceprior.base.arrays import Array
 from faceprior.base.steps import report
-from faceprior.data.dataset import FeatureSet
 from faceprior.verification.face_sample import FaceSample, features_of
 from faceprior.verification.verifier import Verifier
 
@@ -36,7 +36,7 @@ def evidence_maps(
         for copies in np.split(_with_regions_blurred(sample.crop), GRID):
             report("Mapping the evidence", len(falls), 2 * GRID**2)
             vectors, lengths = pipeline.embed(copies)
-            blurred = FeatureSet(vectors, doubts=np.full(GRID, len(sample.face.doubts)), lengths=lengths)
+            blurred = replace(features_of([sample] * GRID), vectors=vectors, lengths=lengths)
             falls.extend(whole - ratios(verifier.prepare(blurred)) @ weights[other])
         crops.append(sample.crop)
     return crops, np.reshape(falls, (2, GRID, GRID)) / (np.abs(falls).max() or 1)

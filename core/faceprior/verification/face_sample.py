@@ -10,7 +10,7 @@ import numpy as np
 from faceprior.base.arrays import Array
 from faceprior.base.errors import InputError
 from faceprior.data.dataset import FeatureSet
-from faceprior.faces.face import Face
+from faceprior.faces.face import BLURRED, Face
 from faceprior.faces.photo import Photo, PhotoSource, read_photo
 from faceprior.faces.pipeline import Pipeline
 
@@ -84,6 +84,7 @@ def features_of(samples: Sequence[FaceSample]) -> FeatureSet:
         np.concatenate([sample.features for sample in samples]),
         doubts=np.array([len(sample.face.doubts) for sample in samples]),
         lengths=np.array([sample.length for sample in samples]),
+        blurred=np.array([BLURRED in sample.face.doubts for sample in samples]),
     )
 
 

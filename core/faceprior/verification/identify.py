@@ -151,6 +151,9 @@ class Gallery:
                 Candidate(name, float(shares[person]), capped, capped in verifier.caps, row, path)
             )
         notes = verifier.photo_evidence("A", probe, [sample.name])[0].notes(sample.face.doubts)
+        likeliest = self._faces[self._photos(int(np.argmax(ratios)))]
+        if verifier.worth(likeliest)[1].all():
+            notes.append(f"The gallery has only weak photos of {candidates[0].identity}. Add a clearer one.")
         if candidates[0].log10_lr == verifier.caps[1]:
             notes.append(
                 f"The evidence is capped: {verifier.calibration.people:,} held-out people can confirm a "

@@ -34,6 +34,7 @@ class LikelihoodRatios:
         if not isinstance(features, FeatureSet):
             features = FeatureSet(np.asarray(features))
         doubts = np.zeros(len(features.vectors), int) if features.doubts is None else features.doubts
+        blurred = np.zeros(len(doubts), bool) if features.blurred is None else features.blurred
         parts = []
         for start in range(0, len(doubts), _FACES):
             report("Preparing faces", start, len(doubts))
@@ -42,7 +43,7 @@ class LikelihoodRatios:
             read = self.quality.read(X, part.lengths) if self.quality else np.empty((2, len(X), 0))
             parts.append((self.scorer.embed(X) if embed else np.empty((len(X), 0)), *read))
         embeddings, settings, traits = map(partial(np.concatenate, dtype=dtype), zip(*parts, strict=True))
-        return PreparedFaces(embeddings, doubts, settings, traits)
+        return PreparedFaces(embeddings, doubts, blurred, settings, traits)
 
     def log10_lr(self, a: FeatureSet | Array, b: FeatureSet | Array) -> Array:
         """(n,) calibrated ratios of the faces of `a` against those of `b`, row by row."""
@@ -122,13 +123,13 @@ class LikelihoodRatios:
     def worth(self, faces: PreparedFaces) -> tuple[Array, Array]:
         """The ratio that each face can expect against a good photo of its person, and whether it is weak.
 
-        A weak face is worth less than half of a good one, or four fifths if it is visibly tiny, blurred or
-        turned. Without a quality model, the worth is NaN.
+        A weak face is worth less than half of a good one, four fifths if it is visibly tiny or turned, or
+        anything less if it is blurred. Without a quality model, the worth is NaN.
         """
         if self.quality is None:
             return np.full(len(faces), np.nan), faces.doubts > 0
         worth = self.quality.worth(faces.traits)
-        least = np.where(faces.doubts > 0, 0.8, 0.5) * self.quality.good_worth
+        least = np.select([faces.blurred, faces.doubts > 0], [1, 0.8], 0.5) * self.quality.good_worth
         return worth.clip(max=self.caps[1]), worth < least
 
     def photo_evidence(self, side: str, faces: PreparedFaces, names: Sequence[str]) -> list[PhotoEvidence]:

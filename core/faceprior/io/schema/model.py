@@ -43,9 +43,10 @@ class CalibrationRecord(Record):
 class QualityRecord(Record):
     mean: Annotated[Array, Shape("d")]
     directions: Annotated[Array, Shape("d _")]
+    prototypes: Annotated[Array, Shape("2 _ d")]
     usual_length: FiniteFloat
-    cue_bounds: Annotated[Array, Shape("2 3")]
-    trait_weights: Annotated[Array, Shape("10 4")]
+    cue_bounds: Annotated[Array, Shape("2 cues")]
+    trait_weights: Annotated[Array, Shape("terms 4")]
     trait_bounds: Annotated[Array, Shape("2 4")]
     good_traits: Annotated[Array, Shape("4")]
     origin: FiniteFloat
@@ -53,6 +54,10 @@ class QualityRecord(Record):
     spreads: Annotated[Array, Shape("2")]
     weights: Annotated[Array, Shape("2 3 6 6")]
     margin: Annotated[FiniteFloat, Field(ge=0)]
+    wariness: Annotated[float, Field(gt=0, le=1)]
+
+    def stated_sizes(self) -> dict[str, int]:
+        return {"cues": 5, "terms": 21} if self.prototypes.size else {"cues": 3, "terms": 10}
 
 
 class ProvenanceRecord(Record):

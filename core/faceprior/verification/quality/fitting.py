@@ -9,8 +9,9 @@ import numpy as np
 from numpy.random import Generator
 
 from faceprior.base.arrays import Array
-from faceprior.base.steps import report
+from faceprior.base.steps import Step, counted, report
 from faceprior.evaluation.calibration import Calibration
+from faceprior.evaluation.scoring import embeddings_of
 from faceprior.models.preprocessing.pca import leading_axes
 from faceprior.models.scorers import Scorer
 from faceprior.verification.quality.model import (
@@ -60,10 +61,11 @@ class Caution:
     """An allowance for settings that mislead a model more than any that it has met."""
 
     trust: float = 1  # multiplies every log ratio
-    margin: float = 0  # see `QualityModel`
+    margin: float = 4  # for this and the next, see `QualityModel`
+    wariness: float = 0.2
 
 
-AS_FITTED = Caution()
+USUAL_CAUTION = Caution()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +87,12 @@ def setting_directions(sample: Sample) -> tuple[Array, Array]:
     """
     from scipy.linalg import eigh
 
+    report(STAGE)
     good, damaged = sample.vectors[sample.settings == AS_IT_IS], sample[sample.settings != AS_IT_IS]
     mean = good.mean(axis=0)
     centred, settings = damaged.vectors - mean, _codes(damaged.settings)
     basis = _span(_sums(centred, settings))
+    report(STAGE)
     Z, sitters = centred @ basis, _codes(settings * len(damaged) + _codes(damaged.people))
     by_setting, by_sitter = _sums(Z, settings), _sums(Z, sitters)
     pairs = np.sum(np.bincount(settings) ** 2) - np.sum(np.bincount(sitters) ** 2)
@@ -101,10 +105,16 @@ def setting_directions(sample: Sample) -> tuple[Array, Array]:
 
 
 def fit_quality(
-    mean: Array, directions: Array, held_out: Sequence[HeldOut], seed: int = 0, caution: Caution = AS_FITTED
+    mean: Array,
+    directions: Array,
+    held_out: Sequence[HeldOut],
+    seed: int = 0,
+    caution: Caution = USUAL_CAUTION,
+    prototypes: Array | None = None,
 ) -> tuple[QualityModel, Calibration]:
     """The model, and a calibration that caps its ratios and keeps their error rates."""
-    settings, cues, pairs = _scored(mean, directions, held_out, np.random.default_rng(seed))
+    prototypes = np.empty((2, 0, len(mean)), np.float32) if prototypes is None else prototypes
+    settings, cues, pairs = _scored(mean, directions, prototypes, held_out, np.random.default_rng(seed))
     is_good = np.concatenate([part.faces.settings == AS_IT_IS for part in held_out])
     in_studio = np.concatenate([np.full(len(part.faces), part.is_studio) for part in held_out])
     people = sum(len(np.unique(part.faces.people)) for part in held_out)
@@ -124,6 +134,7 @@ def fit_quality(
     model = QualityModel(
         mean=mean,
         directions=directions,
+        prototypes=prototypes,
         usual_length=float(np.exp(np.median(cues[:, 0]) / 2)),
         cue_bounds=cue_bounds,
         trait_weights=trait_weights,
@@ -134,23 +145,27 @@ def fit_quality(
         spreads=spreads,
         weights=caution.trust * _fit_ratios(traits, pairs, scores, likeness, min(len(traits), 20 * people)),
         margin=caution.margin,
+        wariness=caution.wariness,
     )
-    faces = PreparedFaces(np.empty((len(traits), 0)), np.zeros(len(traits)), settings, traits)
+    report(STAGE)
+    blurred = np.concatenate([part.faces.blurred for part in held_out])
+    faces = PreparedFaces(np.empty((len(traits), 0)), np.zeros(len(traits)), blurred, settings, traits)
     ratios = model.log10_lr(pairs.scores, faces[pairs.a], faces[pairs.b], np.vecdot)
     return model, Calibration.of_ratios(ratios, pairs.same, people=people)
 
 
 def _scored(
-    mean: Array, directions: Array, held_out: Sequence[HeldOut], rng: Generator
+    mean: Array, directions: Array, prototypes: Array, held_out: Sequence[HeldOut], rng: Generator
 ) -> tuple[Array, Array, _Pairs]:
     """The settings and cues of all the faces, and pairs within each part."""
     studios = sum(part.is_studio for part in held_out)
     read, columns, start = [], [], 0
     for part in held_out:
-        report(STAGE)
         faces, scorer = part.faces, part.scorer
-        embeddings = scorer.embed(faces.vectors)
-        read.append(settings_and_cues(*(part.space or (mean, directions)), faces.vectors, faces.lengths))
+        with counted(Step(STAGE)):
+            embeddings = embeddings_of(scorer, faces.vectors, np.arange(len(faces)))
+        space = part.space or (mean, directions)
+        read.append(settings_and_cues(*space, prototypes, faces.vectors, faces.lengths))
         share = STUDIO_WEIGHT / studios if part.is_studio else 1 / (len(held_out) - studios)
         a, b, same, kinds, weights = _drawn(faces, round(share * MOST_PAIRS), rng)
         scores = []

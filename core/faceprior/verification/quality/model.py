@@ -22,6 +22,7 @@ GOOD = 3  # the probability that it is undamaged
 
 _CLEAR = (0.7, 0.85)  # shares of a good photo's gap, between which a face goes from poor to clear
 _USUAL = (-1, 2)  # scores on that scale
+_NEAR = 0.04  # a prototype that is this much further in cosine counts 1/e as much
 
 Product = Callable[[Array, Array], Array]  # of the rows of two arrays: row by row, or all against all
 
@@ -36,6 +37,7 @@ class PreparedFaces:
 
     embeddings: Array  # (n, e), the scorer's
     doubts: Array  # (n,)
+    blurred: Array  # (n,)
     settings: Array  # (n, r); this and the next have no columns without a quality model
     traits: Array  # (n, 4)
 
@@ -56,11 +58,13 @@ class QualityModel:
         Of good faces.
     directions : array (D, r)
         Along which strangers in one setting move together.
+    prototypes : array (2, k, D)
+        Unit vectors that stand for damaged and for good faces. k is 0 where there were too few people.
     usual_length : float
         Stands in for the length of an embedding where a feature file has not kept it.
-    cue_bounds, trait_bounds : arrays (2, 3) and (2, 4)
+    cue_bounds, trait_bounds : arrays (2, cues) and (2, 4)
         The range that was met in training. Nothing is extrapolated beyond it.
-    trait_weights : array (10, 4)
+    trait_weights : array (terms, 4)
         From a quadratic in the cues to the traits.
     good_traits : array (4,)
         Those of a typical good photo.
@@ -72,11 +76,14 @@ class QualityModel:
         For photos from anywhere and from one setting: bilinear forms in the two faces' traits, which give
         the log ratio's intercept, its slope in the score, and its slope in the likeness of the settings.
     margin : float
-        Comes off a positive one-setting log ratio, as far as both photos seem damaged, but never past 0.
+        Comes off a positive one-setting log ratio, as far as both photos are suspect, but never past 0.
+    wariness : float
+        A photo is suspect if it is blurred, or as its probability of being undamaged falls from this to 0.
     """
 
     mean: Array
     directions: Array
+    prototypes: Array
     usual_length: float
     cue_bounds: Array
     trait_weights: Array
@@ -87,6 +94,7 @@ class QualityModel:
     spreads: Array
     weights: Array
     margin: float
+    wariness: float
 
     @property
     def reads_lengths(self) -> bool:
@@ -96,23 +104,22 @@ class QualityModel:
     def read(self, X: Array, lengths: Array | None) -> tuple[Array, Array]:
         """The settings (n, r) and traits (n, 4) of faces."""
         lengths = np.full(len(X), self.usual_length) if lengths is None else lengths
-        settings, cues = settings_and_cues(self.mean, self.directions, X, lengths)
+        settings, cues = settings_and_cues(self.mean, self.directions, self.prototypes, X, lengths)
         return settings, traits_of(cue_terms(cues, self.cue_bounds), self.trait_weights).clip(
             *self.trait_bounds
         )
 
     def log10_lr(self, scores: Array, a: PreparedFaces, b: PreparedFaces, product: Product) -> Array:
         """The ratios of the pairs that `product` forms, given their scores."""
-        likeness = product(a.settings, b.settings)
-        return self._ratios(
-            standardised(scores, self.origin, self.unit), likeness, a.traits, b.traits, product
-        )
+        scores, likeness = standardised(scores, self.origin, self.unit), product(a.settings, b.settings)
+        suspect = product(self._suspicion(a), self._suspicion(b))
+        return self._ratios(scores, likeness, suspect, a.traits, b.traits, product)
 
     def worth(self, traits: Array) -> Array:
         """(n,) the ratio that each face can expect against a good photo of the same person."""
         good = np.broadcast_to(self.good_traits, traits.shape)
-        expected = traits[:, GAP] + traits[:, OFFSET]
-        return self._ratios(expected, np.zeros(len(traits)), traits, good, np.vecdot).clip(0)
+        expected, nothing = traits[:, GAP] + traits[:, OFFSET], np.zeros(len(traits))
+        return self._ratios(expected, nothing, nothing, traits, good, np.vecdot).clip(0)
 
     @cached_property
     def good_worth(self) -> float:
@@ -136,10 +143,13 @@ class QualityModel:
             w *= rho / (K @ w)
         return w / rho
 
-    def _ratios(self, scores: Array, likeness: Array, a: Array, b: Array, product: Product) -> Array:
+    def _ratios(
+        self, scores: Array, likeness: Array, suspect: Array, a: Array, b: Array, product: Product
+    ) -> Array:
         """Nobody knows whether two photos share a setting, so there are two readings.
 
-        Their mean counts where both faces are clear. Where one is poor, the reading nearer to 0 does.
+        Their mean counts where both faces are clear. Where one is poor, or both are suspect, the reading
+        nearer to 0 does.
         """
         left, right = trait_terms(a), trait_terms(b)
         anywhere, one_setting = (
@@ -148,13 +158,16 @@ class QualityModel:
             + product(left @ by_likeness, right) * likeness
             for intercept, by_score, by_likeness in self.weights.astype(left.dtype)
         )
-        if self.margin:
-            one_setting -= one_setting.clip(0, self.margin * product(1 - a[:, [GOOD]], 1 - b[:, [GOOD]]))
-        caution = 1 - product(self._clarity(a), self._clarity(b))
+        one_setting -= one_setting.clip(0, self.margin * suspect)
+        caution = np.maximum(1 - product(self._clarity(a), self._clarity(b)), suspect)
         mean, doubt = (anywhere + one_setting) / 2, abs(anywhere - one_setting) / 2 * caution
         most_a, most_b = self._ceiling(a), self._ceiling(b)
         most = np.minimum(most_a[:, None] if scores.ndim == 2 else most_a, most_b)
         return (mean - mean.clip(-doubt, doubt)).clip(-most, most)
+
+    def _suspicion(self, faces: PreparedFaces) -> Array:
+        """(n, 1), from 0 to 1. Blur counts by itself, since a network can be sure of a shaken face."""
+        return np.maximum(1 - faces.traits[:, [GOOD]] / self.wariness, faces.blurred[:, None])
 
     def _clarity(self, traits: Array) -> Array:
         """(n, 1), from 0 for a poor face to 1 for a clear one."""
@@ -179,20 +192,28 @@ def standardised(scores: Array, origin: float, unit: float) -> Array:
     return usual + beyond / (1 + abs(beyond) / 2)
 
 
-def settings_and_cues(mean: Array, directions: Array, X: Array, lengths: Array) -> tuple[Array, Array]:
-    """Each face's place among settings (n, r), and three cues to its quality.
+def settings_and_cues(
+    mean: Array, directions: Array, prototypes: Array, X: Array, lengths: Array
+) -> tuple[Array, Array]:
+    """Each face's place among settings (n, r), and cues to its quality.
 
     They are the length of a network's embedding, how much of a setting the face shows, and how unusual it is.
+    Prototypes add how near it is to damaged faces, and how much nearer than to good ones.
     None depends on the scorer, since one that is fitted on more people than were calibrated would shift it.
     """
     centred = X - mean
     settings = centred @ directions
     sizes = np.column_stack([lengths**2, np.vecdot(settings, settings), np.vecdot(centred, centred)])
-    return settings, np.log(sizes + 1e-12)
+    cues = np.log(sizes + 1e-12)
+    if prototypes.size:
+        cosines = (X.astype(prototypes.dtype) @ prototypes.mT).clip(-1, 1)
+        damaged, good = np.log(np.exp(cosines / _NEAR).sum(axis=2))
+        cues = np.column_stack([cues, damaged, damaged - good])
+    return settings, cues
 
 
 def cue_terms(cues: Array, bounds: Array) -> Array:
-    """(n, 10): 1, the cues scaled to ±1, and their products."""
+    """(n, terms): 1, the cues scaled to ±1, and their products."""
     low, high = bounds
     scaled = (2 * cues.clip(low, high) - low - high) / np.maximum(high - low, 1e-3 * abs(high) + 1e-5)
     terms = np.column_stack([np.ones(len(cues)), scaled])

@@ -29,6 +29,7 @@ class Sample:
 
     vectors: Array  # (n, D)
     lengths: Array  # (n,)
+    blurred: Array  # (n,)
     people: Array  # (n,) names
     rows: Array  # (n,) of the dataset. Two faces from one row are never paired
     settings: Array  # (n,) numbers
@@ -39,7 +40,8 @@ class Sample:
         features = dataset.described
         assert features.lengths is not None
         undamaged = np.full(len(rows), AS_IT_IS)
-        return cls(features.vectors[rows], features.lengths[rows], dataset.identities[rows], rows, undamaged)
+        described = features.vectors[rows], features.lengths[rows], dataset.blurred[rows]
+        return cls(*described, dataset.identities[rows], rows, undamaged)
 
     @classmethod
     def joined(cls, samples: Sequence[Self]) -> Self:
@@ -90,9 +92,9 @@ def in_settings(dataset: Dataset, pipeline: Pipeline, sittings: Sequence[Sitting
     for done, part in enumerate(parallel_map(partial(_described, pipeline), items, threads=True)):
         report(STAGE, done, len(sittings))
         described.append(part)
-    vectors, lengths = map(np.concatenate, zip(*described, strict=True))
+    vectors, lengths, blurred = map(np.concatenate, zip(*described, strict=True))
     numbers = np.repeat(np.arange(len(sittings)), [len(sitting.rows) for sitting in sittings])
-    return Sample(vectors, lengths, dataset.identities[rows], rows, numbers)
+    return Sample(vectors, lengths, blurred, dataset.identities[rows], rows, numbers)
 
 
 def _crops(dataset: Dataset, rows: Array, pipeline: Pipeline) -> dict[int, Array]:
@@ -110,6 +112,7 @@ def _crop(pipeline: Pipeline, item: tuple[Path, Array]) -> Array:
     return pipeline.crop(read_photo(file), Face((0, 0, 0, 0), landmarks))
 
 
-def _described(pipeline: Pipeline, item: tuple[Setting, list[Array]]) -> tuple[Array, Array]:
+def _described(pipeline: Pipeline, item: tuple[Setting, list[Array]]) -> tuple[Array, Array, Array]:
     setting, crops = item
-    return pipeline.embed([setting(crop, pipeline.frame.template) for crop in crops])
+    damaged = [setting(crop, pipeline.frame.template) for crop in crops]
+    return *pipeline.embed(damaged), np.array(list(map(pipeline.is_blurred, damaged)))
