@@ -34,10 +34,10 @@ def album(verifier: Verifier, damaged: bool) -> tuple[FeatureSet, np.ndarray]:
     if damaged:
         half = extract(files[::2], verifier.pipeline, change=AnyDamage())
         faces.features[::2], faces.lengths[::2] = half.features, half.lengths
+        faces.blurred[::2] = half.blurred
     people = np.array([file.parent.name for file in files])
-    return FeatureSet(faces.features, lengths=faces.lengths, blurred=faces.blurred).subset(
-        faces.found
-    ), people[faces.found]
+    features = FeatureSet(faces.features, lengths=faces.lengths, blurred=faces.blurred)
+    return features.subset(faces.found), people[faces.found]
 
 
 def precision_and_f(found: np.ndarray, people: np.ndarray) -> tuple[float, float]:

@@ -294,8 +294,8 @@ def _face_coordinates(pixels: Array, place: Array) -> Array:
 
 def _resampled(pixels: Array, place: Array, points: Array) -> Array:
     """Each pixel is taken from its place in `points` (2, h, w), in MEAN_SHAPE's units."""
-    sources = move(points.transpose(1, 2, 0), place).astype(np.float32)
-    return cv2.remap(pixels, *cv2.split(sources), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    x, y = cv2.split(move(points.transpose(1, 2, 0), place).astype(np.float32))
+    return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _smoothed(pixels: Array, place: Array, width: float) -> Array:

@@ -34,6 +34,11 @@ def compare(
     tested = described_alike(tested, dataset)
     verifiers = load_models(comparison)
     notes = [note for verifier in verifiers.values() for note in feature_notes(verifier, tested)]
+    notes += [
+        f"{name} was calibrated on {verifier.calibrated_on}. Its Cllr is no test on those people."
+        for name, verifier in verifiers.items()
+        if verifier.calibrated_on
+    ]
     condition, test_condition = conditions(dataset, tested, settings)
     evaluation = run(
         evaluate(

@@ -61,7 +61,7 @@ class Caution:
     """An allowance for settings that mislead a model more than any that it has met."""
 
     trust: float = 1  # multiplies every log ratio
-    margin: float = 4  # for this and the next, see `QualityModel`
+    margin: float = 2  # for this and the next, see `QualityModel`
     wariness: float = 0.2
 
 
